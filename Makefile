@@ -1,0 +1,33 @@
+SHELL := bash
+.SHELLFLAGS := -euo pipefail -c
+.DEFAULT_GOAL := help
+.NOTPARALLEL:
+
+# Recipes that need the JDK, nvcc or the cluster programs start with $(TOOLS).
+TOOLS := source .local/tools.env &&
+MVN := $(TOOLS) mvn --batch-mode --no-transfer-progress
+
+.PHONY: help setup setup-cluster build test format clean
+
+help: ## Lists these commands
+	@grep -hE '^[a-z0-9-]+:.*## ' $(MAKEFILE_LIST) | sed -E 's/:.*## /\t/' | expand -t 18
+
+setup:
+	@scripts/setup.sh
+
+setup-cluster:
+	@scripts/setup.sh cluster
+
+build: setup ## Builds; bin/kernelfit and bin/kernelfit-agent then work from any directory
+	$(MVN) --quiet -Dquick -Dmaven.test.skip package
+
+test: setup-cluster ## Runs every check that needs no GPU
+	$(MVN) verify
+
+format: setup ## Formats the Java code
+	$(MVN) --quiet spotless:apply
+
+clean: ## Removes what the build made
+	rm -rf target */target dist
+
+include $(wildcard make/*.mk)

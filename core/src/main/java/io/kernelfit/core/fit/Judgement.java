@@ -1,0 +1,29 @@
+package io.kernelfit.core.fit;
+
+import io.kernelfit.core.gpu.Device;
+import io.kernelfit.core.gpu.Target;
+import java.util.List;
+
+/** Where one workload runs. Safe to share between threads. */
+public interface Judgement {
+
+  /** The verdict alone. Cheap: an affinity asks it of some ten thousand devices. */
+  Verdict verdict(Device device);
+
+  /** The same verdict, with its reasons. */
+  Fit explain(Device device);
+
+  /**
+   * Whether some code that runs comes from PTX, which a Partial or Unknown verdict does not say.
+   */
+  boolean needsJit(Device device);
+
+  /** The targets of the main code, in order, for people to read. */
+  List<Target> targets();
+
+  /** Every target of any code that can bear on a verdict. */
+  List<Target> allTargets();
+
+  /** What the verdicts cannot cover, such as run-time compilers and mixed CUDA versions. */
+  List<String> warnings();
+}

@@ -1,0 +1,60 @@
+package io.kernelfit.core.gpu;
+
+import java.util.List;
+import java.util.Optional;
+
+/**
+ * A GPU architecture that we know by name. The fit rules also judge those that we do not.
+ *
+ * @param since the first CUDA release that can drive it, or 10.0 for those older than that
+ */
+public record Architecture(
+    ComputeCapability capability, String name, Line line, CudaVersion since) {
+
+  /** What is built on an architecture. */
+  public enum Line {
+    /** Cards of every class. */
+    ANY,
+    /** Server GPUs only. */
+    DATACENTER,
+    /** The GPU of a Jetson's Arm chip. */
+    TEGRA
+  }
+
+  /** Lowest first. */
+  public static final List<Architecture> ALL =
+      List.of(
+          row(30, "Kepler", Line.ANY, "10.0"),
+          row(32, "Kepler", Line.TEGRA, "10.0"),
+          row(35, "Kepler", Line.ANY, "10.0"),
+          row(37, "Kepler", Line.DATACENTER, "10.0"),
+          row(50, "Maxwell", Line.ANY, "10.0"),
+          row(52, "Maxwell", Line.ANY, "10.0"),
+          row(53, "Maxwell", Line.TEGRA, "10.0"),
+          row(60, "Pascal", Line.ANY, "10.0"),
+          row(61, "Pascal", Line.ANY, "10.0"),
+          row(62, "Pascal", Line.TEGRA, "10.0"),
+          row(70, "Volta", Line.ANY, "10.0"),
+          row(72, "Volta", Line.TEGRA, "10.0"),
+          row(75, "Turing", Line.ANY, "10.0"),
+          row(80, "Ampere", Line.DATACENTER, "11.0"),
+          row(86, "Ampere", Line.ANY, "11.1"),
+          row(87, "Ampere", Line.TEGRA, "11.4"),
+          row(89, "Ada", Line.ANY, "11.8"),
+          row(90, "Hopper", Line.DATACENTER, "11.8"),
+          row(100, "Blackwell", Line.DATACENTER, "12.7"),
+          row(101, "Blackwell", Line.TEGRA, "12.7"),
+          row(103, "Blackwell Ultra", Line.DATACENTER, "12.9"),
+          row(107, "Rubin", Line.DATACENTER, "13.4"),
+          row(110, "Blackwell", Line.TEGRA, "13.0"),
+          row(120, "Blackwell", Line.ANY, "12.8"),
+          row(121, "Blackwell", Line.ANY, "12.9"));
+
+  public static Optional<Architecture> of(ComputeCapability capability) {
+    return ALL.stream().filter(known -> known.capability.equals(capability)).findFirst();
+  }
+
+  private static Architecture row(int sm, String name, Line line, String since) {
+    return new Architecture(ComputeCapability.ofSm(sm), name, line, CudaVersion.parse(since));
+  }
+}

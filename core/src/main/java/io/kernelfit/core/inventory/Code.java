@@ -1,0 +1,13 @@
+package io.kernelfit.core.inventory;
+
+import io.kernelfit.core.gpu.PtxVersion;
+import io.kernelfit.core.gpu.Target;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One compilation of a module: a cubin, PTX or link-time IR.
+ *
+ * @param isa for PTX, its version; null for other code, and for declared PTX of unknown version
+ * @param zstd whether it is compressed with zstd, which older drivers cannot read
+ */
+public record Code(Target target, @Nullable PtxVersion isa, boolean zstd) {}

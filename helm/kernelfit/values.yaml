@@ -1,0 +1,78 @@
+image:
+  # The IMAGE_REPOSITORY given to `make images`; /operator and /agent are appended.
+  repository: kernelfit
+  # Defaults to the chart's appVersion.
+  tag: ""
+  pullPolicy: IfNotPresent
+  pullSecrets: []
+
+operator:
+  # One replica leads; the others stand by, and all serve the webhook.
+  replicas: 2
+  resources:
+    requests: {cpu: 100m, memory: 512Mi}
+    limits: {memory: 1Gi}
+  nodeSelector: {}
+  tolerations: []
+  priorityClassName: ""
+  # For workload identity, such as eks.amazonaws.com/role-arn or azure.workload.identity/use.
+  serviceAccountAnnotations: {}
+  podLabels: {}
+  podAnnotations: {}
+  # Extra variables, such as HTTPS_PROXY and NO_PROXY.
+  env: []
+  logLevel: INFO
+  # Size of the volume that holds what was found in each layer.
+  cacheSize: 1Gi
+  # Entries added to the catalog of known packages; see docs/catalog.md.
+  catalog: ""
+
+# How the operator reads images; see docs/operator.md.
+registries:
+  # Registries that images may come from, as host[:port] or *.domain. Empty allows all.
+  allowed: []
+  # Registries that are reached without TLS.
+  plainHttp: []
+  # Tried before the registry itself, as {docker.io: [mirror.example]}.
+  mirrors: {}
+  # PEM certificates to trust beside the system's.
+  caBundle: ""
+  # Registries whose `kernelfit publish` records are believed in place of a scan.
+  trustPublished: []
+  operatorCredentials:
+    # A kubernetes.io/dockerconfigjson Secret in the release's namespace.
+    secretName: ""
+    # Use the operator's own cloud identity for ECR, Artifact Registry and ACR.
+    workloadIdentity: false
+    # Who may use the two above, as [{namespaces: ["team-*"], repositories: ["registry.example/ml/**"]}].
+    # Empty: nobody.
+    grants: []
+
+jobs:
+  # How often one GpuJob may be moved to another kind of node after a failure.
+  maxRelocations: 3
+  # How long pods stay unschedulable before another variant is tried.
+  variantPatience: 2m
+  # How long what was learned from a failure is kept.
+  lessonLifetime: 168h
+
+# Placement of plain pods in namespaces labelled kernelfit.io/placement; see docs/pods.md.
+pods:
+  enabled: true
+  # A pod whose image cannot be read is released after this long...
+  releaseAfter: 5m
+  # ...unless this is set.
+  strict: false
+  # Rewrite images to the digest that was scanned.
+  pinDigests: false
+  # Never touched, beside kube-system, kube-public, kube-node-lease and the release's namespace.
+  excludedNamespaces: []
+  certManager:
+    # Let cert-manager issue the webhook's certificate, in place of the operator.
+    enabled: false
+    # Empty: a self-signed Issuer is created.
+    issuerRef: {}
+
+# Derive the labels from NVIDIA's GPU feature discovery on nodes where the agent does not run.
+featureDiscovery:
+  enabled: false

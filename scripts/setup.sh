@@ -1,0 +1,103 @@
+#!/usr/bin/env bash
+# Finds or installs what a build needs, and writes .local/tools.env.
+#
+#   setup.sh            JDK 25, Maven and nvcc
+#   setup.sh cluster    also Kubernetes, etcd, Helm, crane and a registry
+#
+# A suitable program that is installed is used. The rest comes from conda-forge, into
+# KERNELFIT_TOOLS (default ~/.cache/kernelfit). Nothing here needs root.
+set -euo pipefail
+
+ROOT=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
+TOOLS=${KERNELFIT_TOOLS:-${XDG_CACHE_HOME:-$HOME/.cache}/kernelfit}
+# The one CUDA release that compiles for everything from sm_50 to sm_121.
+CUDA=12.9
+KUBERNETES=1.34.3
+
+die() { echo "setup: $*" >&2; exit 1; }
+have() { command -v "$1" >/dev/null; }
+
+# conda_env NAME PACKAGE...: installs into $TOOLS/NAME, unless exactly these packages are there.
+conda_env() {
+  local prefix=$TOOLS/$1 installer
+  shift
+  [[ $(cat "$prefix/.installed" 2>/dev/null) != "$*" ]] || return 0
+  for installer in micromamba mamba conda ""; do have "$installer" && break; done
+  [[ -n $installer ]] || die "micromamba is missing; it is needed to install $* from conda-forge." \
+    "See https://mamba.readthedocs.io/en/latest/installation/micromamba-installation.html"
+  echo "setup: installing $* from conda-forge" >&2
+  rm -rf "$prefix"
+  CONDA_OVERRIDE_CUDA=$CUDA "$installer" create -qy -p "$prefix" --override-channels -c conda-forge "$@" >&2
+  echo "$*" >"$prefix/.installed"
+}
+
+find_jdk() {
+  local home
+  for home in "${JAVA_HOME:-}" "$(dirname "$(dirname "$(realpath -m "$(command -v javac || echo /)")")")" \
+    /usr/lib/jvm/*; do
+    if [[ -x $home/bin/javac ]] && grep -qs '^JAVA_VERSION="25' "$home/release"; then
+      JDK=$home
+      return
+    fi
+  done
+  conda_env jdk openjdk=25
+  JDK=$TOOLS/jdk/lib/jvm
+}
+
+find_maven() {
+  have mvn && return
+  conda_env maven maven=3.9
+  EXTRA_PATH+=":$TOOLS/maven/opt/maven/bin:$TOOLS/maven/bin"
+}
+
+find_nvcc() {
+  have g++ || die "g++ is missing; nvcc needs it. Install your distribution's C++ compiler."
+  if have nvcc && have cuobjdump && [[ $(nvcc --version) == *"release $CUDA,"* ]]; then
+    CUDA_BIN=$(dirname "$(realpath "$(command -v nvcc)")")
+  else
+    conda_env cuda "cuda-nvcc-tools=$CUDA" "cuda-nvcc-impl=$CUDA" "cuda-cuobjdump=$CUDA"
+    CUDA_BIN=$TOOLS/cuda/bin
+  fi
+}
+
+find_cluster_programs() {
+  local program
+  have openssl || die "openssl is missing; the test cluster's certificates are made with it."
+  for program in etcd kube-apiserver kube-controller-manager kube-scheduler kubectl helm crane; do
+    if ! have "$program"; then
+      conda_env cluster kubernetes-{server,client}=$KUBERNETES kubernetes-helm=3.19.0 etcd=3.4.16 crane
+      return
+    fi
+  done
+}
+
+# conda-forge has no Distribution registry, but Debian's package unpacks without root. Without it
+# the demo falls back on crane's registry, and the tests, which need authentication, say so.
+find_registry() {
+  have docker-registry || [[ -x $TOOLS/registry/usr/bin/docker-registry ]] && return
+  have apt-get || return 0
+  mkdir -p "$TOOLS/registry/lists/partial"
+  (
+    cd "$TOOLS/registry"
+    options=(-qq -o "Dir::State::Lists=$PWD/lists" -o "Dir::Cache=$PWD/lists" -o "APT::Sandbox::User=$(id -un)")
+    apt-get "${options[@]}" update && apt-get "${options[@]}" download docker-registry &&
+      dpkg -x docker-registry_*.deb . && rm -rf lists docker-registry_*.deb
+  ) >&2 || echo "setup: could not fetch the docker-registry package" >&2
+}
+
+[[ $(uname -s) == Linux ]] || die "the build needs Linux, since nvcc runs nowhere else but Windows."
+mkdir -p "$TOOLS" "$ROOT/.local"
+exec 9>"$TOOLS/.lock"
+flock 9
+EXTRA_PATH=
+find_jdk
+find_maven
+find_nvcc
+if [[ ${1:-} == cluster ]]; then
+  find_cluster_programs
+  find_registry
+fi
+
+printf 'export JAVA_HOME=%q NVCC=%q CUOBJDUMP=%q KERNELFIT_TOOLS=%q PATH=%q:"$PATH"\n' \
+  "$JDK" "$CUDA_BIN/nvcc" "$CUDA_BIN/cuobjdump" "$TOOLS" \
+  "$ROOT/bin:$JDK/bin:$TOOLS/cluster/bin:$TOOLS/registry/usr/bin$EXTRA_PATH" >"$ROOT/.local/tools.env"
