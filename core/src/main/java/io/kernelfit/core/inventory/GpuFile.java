@@ -5,13 +5,23 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A file that holds GPU code, or that is or links to a part of CUDA.
+ * A file that holds GPU code, is a part of CUDA or a run-time compiler, or loads such a file,
+ * directly or through other libraries. Each hard link is a file of its own.
  *
- * @param path absolute; a member of an archive is {@code /app/lib.jar!/native/libx.so}
+ * @param path absolute, through no symbolic link; a member of an archive is {@code
+ *     /app/lib.jar!/native/libx.so}
  * @param soname its ELF {@code DT_SONAME}
  * @param needed its ELF {@code DT_NEEDED} libraries
  * @param runtime the CUDA runtime that it is, links to or has linked in; where only the major
- *     version shows, as in {@code libcudart.so.12}, the minor is 0
+ *     version shows, as in {@code libcudart.so.12}, the minor is 0. Null with the driver API alone
+ * @param cpu the host processor as OCI names it ({@code amd64}, {@code arm64}, {@code ppc64le});
+ *     empty for bare GPU code
+ * @param opens CUDA libraries that it names outside {@code needed}, as for {@code dlopen}
+ * @param contains NVIDIA's libraries whose own strings it holds, because it is that library or has
+ *     it linked in: {@code cudart}, {@code cublas}, {@code cublasLt}, {@code cudnn}, {@code cufft},
+ *     {@code curand}, {@code cusolver}, {@code cusparse}, {@code nccl}, {@code nvrtc}
+ * @param compat what it says of itself if it is the {@code libcuda} of a cuda-compat package and
+ *     has the note; older ones have only the driver version in their name
  */
 public record GpuFile(
     String path,
@@ -20,7 +30,11 @@ public record GpuFile(
     List<GpuModule> modules,
     @Nullable String soname,
     List<String> needed,
-    @Nullable CudaVersion runtime) {
+    @Nullable CudaVersion runtime,
+    String cpu,
+    List<String> opens,
+    List<String> contains,
+    @Nullable CompatNote compat) {
 
   /** What the bytes are, whatever the name says. */
   public enum Kind {
@@ -35,5 +49,25 @@ public record GpuFile(
   public GpuFile {
     modules = List.copyOf(modules);
     needed = List.copyOf(needed);
+    opens = List.copyOf(opens);
+    contains = List.copyOf(contains);
+  }
+
+  /** A file of which only its code and its links are known. */
+  public GpuFile(
+      String path,
+      long size,
+      Kind kind,
+      List<GpuModule> modules,
+      @Nullable String soname,
+      List<String> needed,
+      @Nullable CudaVersion runtime) {
+    this(path, size, kind, modules, soname, needed, runtime, "", List.of(), List.of(), null);
+  }
+
+  /** The same bytes at another path. */
+  public GpuFile at(String other) {
+    return new GpuFile(
+        other, size, kind, modules, soname, needed, runtime, cpu, opens, contains, compat);
   }
 }

@@ -1,16 +1,35 @@
 package io.kernelfit.core.inventory;
 
+import io.kernelfit.core.gpu.CudaVersion;
+import io.kernelfit.core.gpu.Target;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What the driver loads as one unit, picking one of its {@code code}: a fatbin, a cubin or PTX.
  *
  * @param section the ELF section that holds it, or empty where there is none
- * @param kernels false only when it is known to hold no kernel, as nvcc's link stub
- * @param count how many modules of the file are alike in all the other fields
+ * @param kernels false only when it is known to hold no kernel, as nvcc's link stub. A relocatable
+ *     module without kernels may still hold device functions that the others call
+ * @param count how many modules of the file are alike in all the other fields but {@code position}
+ * @param position how many modules come before the first of these in the file. A linker keeps its
+ *     command line's order, so a program's own modules precede those of its static libraries
+ * @param family how its first kernel's name starts: the outermost C++ namespace, or else the first
+ *     two words, as in {@code cutlass} or {@code sm90_xmma}; empty when not known
+ * @param siblings targets that it lacks, and for which another module of the file has kernels of
+ *     the same names, architecture numbers aside
+ * @param toolkit the CUDA release that compiled it, where a cubin says so
  */
 public record GpuModule(
-    Packaging packaging, String section, List<Code> code, boolean kernels, int count) {
+    Packaging packaging,
+    String section,
+    List<Code> code,
+    boolean kernels,
+    int count,
+    int position,
+    String family,
+    List<Target> siblings,
+    @Nullable CudaVersion toolkit) {
 
   /** The driver answers differently for code in a fatbin and for a bare cubin or PTX text. */
   public enum Packaging {
@@ -20,5 +39,12 @@ public record GpuModule(
 
   public GpuModule {
     code = List.copyOf(code);
+    siblings = List.copyOf(siblings);
+  }
+
+  /** A module of which nothing is known but its code. */
+  public GpuModule(
+      Packaging packaging, String section, List<Code> code, boolean kernels, int count) {
+    this(packaging, section, code, kernels, count, 0, "", List.of(), null);
   }
 }

@@ -1,23 +1,63 @@
 package io.kernelfit.core.inventory;
 
+import java.util.ArrayDeque;
+import java.util.Collections;
+import java.util.Deque;
 import java.util.List;
 import java.util.Map;
+import java.util.TreeMap;
 
 /**
  * All that one platform's image, or a file tree, holds that bears on where it can run.
  *
  * @param files sorted by path
  * @param env the image's own environment
+ * @param links the symbolic links that lead to one of {@code files} or to a directory above one,
+ *     each with the real path at which it ends
+ * @param libraryDirs the directories that {@code /etc/ld.so.conf} and {@code /etc/ld.so.conf.d}
+ *     list, in the loader's order and as written
  */
-public record Inventory(List<GpuFile> files, Map<String, String> env) {
+public record Inventory(
+    List<GpuFile> files,
+    Map<String, String> env,
+    Launch launch,
+    Map<String, String> links,
+    List<String> libraryDirs,
+    List<CondaRecord> conda) {
 
   public Inventory {
     files = List.copyOf(files);
-    env = Map.copyOf(env);
+    env = Collections.unmodifiableMap(new TreeMap<>(env));
+    links = Collections.unmodifiableMap(new TreeMap<>(links));
+    libraryDirs = List.copyOf(libraryDirs);
+    conda = List.copyOf(conda);
+  }
+
+  public Inventory(List<GpuFile> files, Map<String, String> env) {
+    this(files, env, Launch.NONE, Map.of(), List.of(), List.of());
   }
 
   /** An inventory of these files and no other facts. */
   public static Inventory of(List<GpuFile> files, Map<String, String> env) {
     return new Inventory(files, env);
+  }
+
+  /** An absolute path in the form that {@code files} have: without links, dots or a last slash. */
+  public String realPath(String path) {
+    Deque<String> real = new ArrayDeque<>();
+    for (String name : path.split("/", -1)) {
+      if (name.equals("..")) {
+        real.pollLast();
+      } else if (!name.isEmpty() && !name.equals(".")) {
+        real.addLast(name);
+        String target = links.get("/" + String.join("/", real));
+        if (target != null) {
+          real.clear();
+          Collections.addAll(real, target.split("/", -1));
+          real.removeIf(String::isEmpty);
+        }
+      }
+    }
+    return "/" + String.join("/", real);
   }
 }
