@@ -11,5 +11,40 @@
   <description>The Kubernetes API: GpuJob, GpuImage and GpuNode.</description>
 
   <dependencies>
+    <dependency><groupId>io.fabric8</groupId><artifactId>kubernetes-client-api</artifactId></dependency>
+    <dependency><groupId>io.fabric8</groupId><artifactId>generator-annotations</artifactId></dependency>
+    <dependency><groupId>io.fabric8</groupId><artifactId>crd-generator-api-v2</artifactId><scope>provided</scope></dependency>
+    <dependency><groupId>io.fabric8</groupId><artifactId>crd-generator-collector</artifactId><scope>provided</scope></dependency>
   </dependencies>
+
+  <build>
+    <plugins>
+      <!-- Writes the chart's CRDs. They are committed, and CI fails if they are stale. -->
+      <plugin>
+        <groupId>org.codehaus.mojo</groupId>
+        <artifactId>exec-maven-plugin</artifactId>
+        <version>3.5.0</version>
+        <executions>
+          <execution><phase>process-classes</phase><goals><goal>java</goal></goals></execution>
+        </executions>
+        <configuration>
+          <mainClass>io.kernelfit.api.schema.GenerateCrds</mainClass>
+          <classpathScope>compile</classpathScope>
+          <arguments>
+            <argument>${project.build.outputDirectory}</argument>
+            <argument>${project.basedir}/../helm/kernelfit/crds</argument>
+          </arguments>
+          <systemProperties>
+            <systemProperty><key>slf4j.internal.verbosity</key><value>ERROR</value></systemProperty>
+          </systemProperties>
+        </configuration>
+      </plugin>
+      <plugin>
+        <artifactId>maven-jar-plugin</artifactId>
+        <configuration>
+          <excludes><exclude>io/kernelfit/api/schema/**</exclude></excludes>
+        </configuration>
+      </plugin>
+    </plugins>
+  </build>
 </project>

@@ -13,5 +13,15 @@
   <dependencies>
     <dependency><groupId>io.kernelfit</groupId><artifactId>kernelfit-node-agent</artifactId></dependency>
     <dependency><groupId>io.kernelfit</groupId><artifactId>kernelfit-cli</artifactId></dependency>
+    <dependency>
+      <groupId>io.fabric8</groupId>
+      <artifactId>kubernetes-client</artifactId>
+      <exclusions><exclusion><groupId>io.fabric8</groupId><artifactId>kubernetes-httpclient-vertx</artifactId></exclusion></exclusions>
+    </dependency>
+    <dependency><groupId>io.fabric8</groupId><artifactId>kubernetes-httpclient-jdk</artifactId></dependency>
+    <dependency><groupId>org.slf4j</groupId><artifactId>slf4j-simple</artifactId><version>2.0.17</version></dependency>
+    <dependency><groupId>org.awaitility</groupId><artifactId>awaitility</artifactId></dependency>
+    <dependency><groupId>org.testcontainers</groupId><artifactId>testcontainers-k3s</artifactId><version>2.0.4</version></dependency>
+    <dependency><groupId>com.tngtech.archunit</groupId><artifactId>archunit</artifactId><version>1.5.1</version><scope>test</scope></dependency>
   </dependencies>
 </project>

@@ -1,0 +1,27 @@
+package io.kernelfit.api.image;
+
+import com.fasterxml.jackson.annotation.JsonInclude;
+import com.fasterxml.jackson.annotation.JsonPropertyDescription;
+import org.jspecify.annotations.Nullable;
+
+/** A kind of node that a container failed on. One of the last three fields is set. */
+@JsonInclude(JsonInclude.Include.NON_EMPTY)
+public class Exclusion {
+  @JsonPropertyDescription(
+      "A hash of the container's image digest, command and mounts. It holds for these only.")
+  public String workload = "";
+
+  @JsonPropertyDescription("The failure.")
+  public String reason = "";
+
+  @JsonPropertyDescription(
+      "A compute capability such as 8.0, or a mixed node's set such as 7.5+8.9.")
+  public @Nullable String architecture;
+
+  @JsonPropertyDescription("The CUDA version of a driver that did not match the image.")
+  public @Nullable String driver;
+
+  @JsonPropertyDescription(
+      "The CUDA version of a driver that was too old. Older ones are excluded too.")
+  public @Nullable String driverUpTo;
+}

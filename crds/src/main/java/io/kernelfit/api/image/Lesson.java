@@ -1,0 +1,12 @@
+package io.kernelfit.api.image;
+
+import com.fasterxml.jackson.annotation.JsonPropertyDescription;
+
+/** What one failure taught. */
+public class Lesson {
+  @JsonPropertyDescription("Where not to run again.")
+  public Exclusion exclusion = new Exclusion();
+
+  @JsonPropertyDescription("When it is forgotten.")
+  public String expires = "";
+}

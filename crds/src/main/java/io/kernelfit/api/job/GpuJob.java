@@ -1,0 +1,16 @@
+package io.kernelfit.api.job;
+
+import io.fabric8.kubernetes.api.model.Namespaced;
+import io.fabric8.kubernetes.client.CustomResource;
+import io.fabric8.kubernetes.model.annotation.Categories;
+import io.fabric8.kubernetes.model.annotation.Group;
+import io.fabric8.kubernetes.model.annotation.ShortNames;
+import io.fabric8.kubernetes.model.annotation.Version;
+import io.kernelfit.api.Api;
+
+/** A Job that runs only on GPUs that its image was built for. */
+@Group(Api.GROUP)
+@Version(Api.VERSION)
+@ShortNames("gj")
+@Categories("all")
+public class GpuJob extends CustomResource<GpuJobSpec, GpuJobStatus> implements Namespaced {}

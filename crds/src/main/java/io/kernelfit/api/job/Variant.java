@@ -1,0 +1,22 @@
+package io.kernelfit.api.job;
+
+import com.fasterxml.jackson.annotation.JsonPropertyDescription;
+import io.fabric8.generator.annotation.Pattern;
+import io.fabric8.generator.annotation.Required;
+import io.fabric8.generator.annotation.Size;
+import java.util.LinkedHashMap;
+import java.util.Map;
+
+/** One build of a job. */
+public class Variant {
+  @JsonPropertyDescription("Unique in the list.")
+  @Required
+  @Size(min = 1, max = 63)
+  @Pattern("^[A-Za-z0-9][-+._A-Za-z0-9]*$")
+  public String name = "";
+
+  @JsonPropertyDescription("Images by container name. Other containers keep the template's image.")
+  @Required
+  @Size(max = 32)
+  public Map<String, String> images = new LinkedHashMap<>();
+}

@@ -1,0 +1,129 @@
+package io.kernelfit.api.schema;
+
+import io.fabric8.kubernetes.api.model.apiextensions.v1.JSONSchemaProps;
+import io.fabric8.kubernetes.api.model.apiextensions.v1.ValidationRule;
+import io.fabric8.kubernetes.api.model.apiextensions.v1.ValidationRuleBuilder;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import java.util.Set;
+
+/** Makes the schema of a GpuJob accept and refuse what the API server does for a Job. */
+final class JobSchema {
+  private static final List<String> IMMUTABLE =
+      List.of(
+          "template",
+          "selector",
+          "completionMode",
+          "podFailurePolicy",
+          "successPolicy",
+          "backoffLimitPerIndex",
+          "managedBy",
+          "gpu",
+          "variants",
+          "debug");
+  private static final List<String> NOT_NEGATIVE =
+      List.of(
+          "parallelism",
+          "completions",
+          "backoffLimit",
+          "backoffLimitPerIndex",
+          "maxFailedIndexes",
+          "activeDeadlineSeconds",
+          "ttlSecondsAfterFinished");
+  private static final Set<String> WIDE_INTEGERS =
+      Set.of(
+          "activeDeadlineSeconds",
+          "terminationGracePeriodSeconds",
+          "tolerationSeconds",
+          "expirationSeconds",
+          "runAsUser",
+          "runAsGroup",
+          "fsGroup",
+          "supplementalGroups",
+          "generation",
+          "deletionGracePeriodSeconds");
+
+  private JobSchema() {}
+
+  static void finish(JSONSchemaProps root) {
+    root.setDescription("A Job that runs only on GPUs that its image was built for.");
+    root.setRequired(List.of("spec"));
+    JSONSchemaProps spec = property(root, "spec");
+    spec.setDescription(
+        "A batch/v1 JobSpec (see `kubectl explain job.spec`), plus gpu, variants and debug.");
+    spec.setRequired(List.of("template"));
+    JSONSchemaProps template = property(spec, "template");
+    template.setRequired(List.of("spec"));
+    property(template, "spec").setRequired(List.of("containers"));
+    matchGoTypes("spec", spec);
+    NOT_NEGATIVE.forEach(field -> property(spec, field).setMinimum(0.0));
+
+    JSONSchemaProps variants = property(spec, "variants");
+    variants.setXKubernetesValidations(
+        List.of(
+            rule(
+                "self.all(a, self.exists_one(b, a.name == b.name))",
+                "variant names must be unique")));
+
+    List<ValidationRule> rules = new ArrayList<>();
+    for (String field : IMMUTABLE) {
+      rules.add(
+          rule(
+              unchanged(field),
+              field + " cannot be changed; delete the GpuJob and create it again"));
+    }
+    rules.add(
+        rule(
+            "("
+                + unchanged("completions")
+                + ") || (has(self.completionMode) && self.completionMode == 'Indexed'"
+                + " && has(self.completions) && has(self.parallelism) && self.completions == self.parallelism)",
+            "completions can only be changed on an Indexed job, together with parallelism"));
+    spec.setXKubernetesValidations(rules);
+  }
+
+  private static String unchanged(String field) {
+    return "has(self.F) == has(oldSelf.F) && (!has(self.F) || self.F == oldSelf.F)"
+        .replace("F", field);
+  }
+
+  /**
+   * A quantity may be a fraction ({@code cpu: 0.5}), which int-or-string refuses, so it is left for
+   * the Job's validation. And an integer that Java cannot hold must not be stored.
+   */
+  private static void matchGoTypes(String name, JSONSchemaProps schema) {
+    if (Boolean.TRUE.equals(schema.getXKubernetesIntOrString()) && !name.equals("port")) {
+      schema.setXKubernetesIntOrString(null);
+      schema.setAnyOf(null);
+      schema.setXKubernetesPreserveUnknownFields(true);
+    }
+    if ("integer".equals(schema.getType()) && !WIDE_INTEGERS.contains(name)) {
+      schema.setFormat("int32");
+      schema.setMinimum((double) Integer.MIN_VALUE);
+      schema.setMaximum((double) Integer.MAX_VALUE);
+    }
+    schema
+        .getProperties()
+        .forEach((field, inner) -> {
+          if (!field.equals("gpu")) {
+            matchGoTypes(field, inner);
+          }
+        });
+    if (schema.getItems() != null) {
+      matchGoTypes(name, schema.getItems().getSchema());
+    }
+    if (schema.getAdditionalProperties() != null
+        && schema.getAdditionalProperties().getSchema() != null) {
+      matchGoTypes(name, schema.getAdditionalProperties().getSchema());
+    }
+  }
+
+  private static JSONSchemaProps property(JSONSchemaProps object, String name) {
+    return Objects.requireNonNull(object.getProperties().get(name), name);
+  }
+
+  private static ValidationRule rule(String rule, String message) {
+    return new ValidationRuleBuilder().withRule(rule).withMessage(message).build();
+  }
+}
