@@ -11,5 +11,7 @@
   <description>Targets, devices, the fit rules, catalog matching and log diagnosis. No I/O.</description>
 
   <dependencies>
+    <!-- The version that Fabric8 brings to the operator. -->
+    <dependency><groupId>org.snakeyaml</groupId><artifactId>snakeyaml-engine</artifactId><version>2.10</version></dependency>
   </dependencies>
 </project>

@@ -2,6 +2,7 @@ package io.kernelfit.core.fit;
 
 import io.kernelfit.core.gpu.Device;
 import io.kernelfit.core.gpu.Target;
+import io.kernelfit.core.parts.Contents;
 import java.util.List;
 
 /** Where one workload runs. Safe to share between threads. */
@@ -26,4 +27,9 @@ public interface Judgement {
 
   /** What the verdicts cannot cover, such as run-time compilers and mixed CUDA versions. */
   List<String> warnings();
+
+  /** The code behind the verdicts, part by part. */
+  default Contents contents() {
+    return new Contents(List.of(), List.of(), List.of(), List.of());
+  }
 }

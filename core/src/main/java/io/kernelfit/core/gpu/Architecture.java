@@ -54,6 +54,37 @@ public record Architecture(
     return ALL.stream().filter(known -> known.capability.equals(capability)).findFirst();
   }
 
+  /**
+   * The first release that can compile a target, or the oldest in our table where none is known.
+   */
+  public static CudaVersion firstToolkit(Target target) {
+    CudaVersion forScope =
+        switch (target.scope()) {
+          case GENERAL -> ALL.getFirst().since;
+          case ARCHITECTURE -> new CudaVersion(12, 0);
+          case FAMILY -> new CudaVersion(12, 9);
+        };
+    return of(target.capability())
+        .map(Architecture::since)
+        .filter(since -> since.atLeast(forScope))
+        .orElse(forScope);
+  }
+
+  /** Whether that release's nvcc has a target for it. */
+  public boolean compiledBy(CudaVersion toolkit) {
+    int lowest =
+        toolkit.major() >= 13 ? 75 : toolkit.major() == 12 ? 50 : toolkit.major() == 11 ? 35 : 30;
+    return toolkit.atLeast(since)
+        && capability.sm() >= lowest
+        && !(capability.sm() == 101 && toolkit.major() >= 13);
+  }
+
+  /** Kepler's last driver is R470, and that of Maxwell, Pascal and Volta is R580. */
+  public static boolean droppedByDriver(ComputeCapability capability, CudaVersion driver) {
+    int branch = Drivers.branch(driver);
+    return (capability.sm() < 50 && branch > 470) || (capability.sm() < 75 && branch > 580);
+  }
+
   private static Architecture row(int sm, String name, Line line, String since) {
     return new Architecture(ComputeCapability.ofSm(sm), name, line, CudaVersion.parse(since));
   }

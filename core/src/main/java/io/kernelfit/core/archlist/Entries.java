@@ -1,0 +1,145 @@
+package io.kernelfit.core.archlist;
+
+import io.kernelfit.core.gpu.Target;
+import io.kernelfit.core.gpu.Target.Form;
+import io.kernelfit.core.text.SafeText;
+import java.util.List;
+import java.util.Map;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/**
+ * Reads a list of entries such as {@code sm_80}, {@code 8.6+PTX}, {@code 86-real} or {@code
+ * Ampere}.
+ */
+final class Entries {
+
+  /** Whose list it is, where a variable's name says so. */
+  enum Dialect {
+    UNSTATED,
+    CMAKE,
+    TORCH,
+    XLA,
+    BITSANDBYTES
+  }
+
+  private static final Pattern ENTRY =
+      Pattern.compile(
+          "(?:(?<form>sm|compute|lto)[_-]?)?(?<number>(?:[2-9]|[12][0-9])\\.?[0-9])(?<scope>[af]?)"
+              + "(?<suffix>-real|-virtual|\\+ptx|)");
+
+  /** What both of PyTorch's parsers build for a name, lowest first. */
+  private static final Map<String, List<Integer>> GENERATIONS =
+      Map.ofEntries(
+          Map.entry("kepler", List.of(35)),
+          Map.entry("kepler+tesla", List.of(37)),
+          Map.entry("maxwell", List.of(50, 52)),
+          Map.entry("maxwell+tegra", List.of(53)),
+          Map.entry("pascal", List.of(60, 61)),
+          Map.entry("volta", List.of(70)),
+          Map.entry("volta+tegra", List.of(72)),
+          Map.entry("turing", List.of(75)),
+          Map.entry("ampere", List.of(80, 86)),
+          Map.entry("ampere+tegra", List.of(87)),
+          Map.entry("ada", List.of(89)),
+          Map.entry("hopper", List.of(90)),
+          Map.entry("blackwell", List.of(100, 120)),
+          Map.entry("blackwell+tegra", List.of(110)),
+          Map.entry("rubin", List.of(107)));
+
+  private final Dialect dialect;
+  private final Targets targets;
+  private String dotted = "";
+  private String undotted = "";
+
+  private Entries(Dialect dialect, Targets targets) {
+    this.dialect = dialect;
+    this.targets = targets;
+  }
+
+  static void read(String list, Dialect dialect, Targets targets) {
+    Entries entries = new Entries(dialect, targets);
+    String tidy =
+        list.replaceAll("\\s+", " ")
+            .replaceAll(" ?\\+ ?", "+")
+            .replaceAll("(?<=[0-9])\\([0-9]+\\.[0-9]\\)", "");
+    for (String entry : tidy.split("[ ;,:|/\\\\\\[\\]()]+", -1)) {
+      if (!entry.isEmpty() && !targets.addKeyword(entry) && !entries.addGeneration(entry)) {
+        entries.add(entry);
+      }
+    }
+    if (dialect == Dialect.BITSANDBYTES) {
+      targets.addPtxForHighest();
+    }
+    if (dialect == Dialect.UNSTATED && !entries.dotted.isEmpty() && !entries.undotted.isEmpty()) {
+      throw new IllegalArgumentException(
+          "the list is ambiguous: '%s' is PyTorch's spelling, which has no PTX, and '%s' is CMake's, which has;"
+                  .formatted(entries.dotted, entries.undotted)
+              + " keep to one, or write sm_NN for machine code and compute_NN for PTX");
+    }
+  }
+
+  private void add(String text) {
+    Matcher entry = ENTRY.matcher(text);
+    if (!entry.matches()) {
+      throw new IllegalArgumentException(
+          SafeText.quoted(text) + " is not a GPU target; " + Targets.EXAMPLES);
+    }
+    Target target =
+        Target.parse("sm_" + entry.group("number").replace(".", "") + entry.group("scope"));
+    String form = entry.group("form") == null ? "" : entry.group("form");
+    switch (form + entry.group("suffix")) {
+      case "sm", "-real", "sm-real" -> targets.add(Form.CUBIN, target);
+      case "-virtual", "compute-virtual" -> targets.add(Form.PTX, target);
+      case "+ptx", "sm+ptx" -> targets.addCubinAndPtx(target);
+      case "lto" -> targets.add(Form.LTO, target);
+      case "compute" -> add(target, dialect == Dialect.XLA, true);
+      case "" -> addNumber(text, target);
+      default ->
+          throw new IllegalArgumentException(
+              SafeText.quoted(text)
+                  + " is ambiguous; write sm_NN for machine code and compute_NN for PTX");
+    }
+  }
+
+  private void addNumber(String text, Target target) {
+    boolean hasDot = text.contains(".");
+    dotted = hasDot ? text : dotted;
+    undotted = hasDot ? undotted : text;
+    add(
+        target,
+        true,
+        switch (dialect) {
+          case UNSTATED -> !hasDot;
+          case CMAKE, XLA -> true;
+          case TORCH, BITSANDBYTES -> false;
+        });
+  }
+
+  private void add(Target target, boolean cubin, boolean ptx) {
+    if (cubin) {
+      targets.add(Form.CUBIN, target);
+    }
+    if (ptx) {
+      targets.add(Form.PTX, target);
+    }
+  }
+
+  private boolean addGeneration(String entry) {
+    String name = entry.replace("+ptx", "");
+    List<Integer> numbers = GENERATIONS.get(name);
+    if (numbers == null) {
+      return false;
+    }
+    numbers.forEach(sm -> targets.add(Form.CUBIN, Target.parse("sm_" + sm)));
+    Target highest = Target.parse("sm_" + numbers.getLast());
+    if (entry.endsWith("+ptx")) {
+      targets.add(Form.PTX, highest);
+    } else if (!name.contains("+")) {
+      targets.warn(
+          "'%s' is ambiguous: PyTorch's extensions add PTX to it and PyTorch's own build does not, so none is assumed; write %s+PTX if the build has it"
+              .formatted(name, highest.capability()));
+    }
+    return true;
+  }
+}

@@ -1,0 +1,102 @@
+package io.kernelfit.core.archlist;
+
+import io.kernelfit.core.gpu.Architecture;
+import io.kernelfit.core.gpu.ComputeCapability;
+import io.kernelfit.core.gpu.CudaVersion;
+import io.kernelfit.core.gpu.Target;
+import io.kernelfit.core.gpu.Target.Form;
+import io.kernelfit.core.gpu.Target.Scope;
+import io.kernelfit.core.text.SafeText;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.TreeSet;
+import org.jspecify.annotations.Nullable;
+
+/** The targets read so far from one list. */
+final class Targets {
+  static final String EXAMPLES =
+      "write a list such as 'sm_80,compute_80', '8.0;8.6+PTX' (PyTorch), '80-real;86' (CMake) or '-arch=sm_86' (nvcc)";
+
+  private final @Nullable CudaVersion toolkit;
+  private final TreeSet<Target> targets = new TreeSet<>();
+  private final Set<String> warnings = new LinkedHashSet<>();
+  private boolean zstd;
+
+  Targets(@Nullable CudaVersion toolkit) {
+    this.toolkit = toolkit;
+  }
+
+  void add(Form form, Target like) {
+    int sm = like.capability().sm();
+    if ((like.scope() == Scope.ARCHITECTURE && sm < 90)
+        || (like.scope() == Scope.FAMILY && sm < 100)) {
+      throw new IllegalArgumentException(
+          "there is no target "
+              + like
+              + ": 'a' targets start at sm_90a, and 'f' targets at sm_100f");
+    }
+    targets.add(new Target(form, like.capability(), like.scope()));
+  }
+
+  void addCubinAndPtx(Target like) {
+    add(Form.CUBIN, like);
+    add(Form.PTX, like);
+  }
+
+  void addPtxForHighest() {
+    if (!targets.isEmpty()) {
+      add(Form.PTX, targets.last());
+    }
+  }
+
+  /** Reads a word that stands for several targets, and says whether it was one. */
+  boolean addKeyword(String word) {
+    switch (word) {
+      case "all", "all-major" -> addAll(word);
+      case "native", "auto", "common", "off", "on" ->
+          throw new IllegalArgumentException(
+              SafeText.quoted(word)
+                  + " is ambiguous, since it depends on the machine or the project that built the code;"
+                  + " name the targets, as in 'sm_86', or let kernelfit scan the build");
+      default -> {
+        return false;
+      }
+    }
+    return true;
+  }
+
+  void compressWithZstd() {
+    zstd = true;
+  }
+
+  void warn(String warning) {
+    warnings.add(warning);
+  }
+
+  ArchList toList() {
+    return new ArchList(List.copyOf(targets), zstd, List.copyOf(warnings));
+  }
+
+  private void addAll(String word) {
+    if (toolkit == null) {
+      throw new IllegalArgumentException(
+          "'"
+              + word
+              + "' is ambiguous, since each CUDA release has its own list; name the targets,"
+              + " or give the release (on the command line, --toolkit 12.8)");
+    }
+    ComputeCapability highestMajor = null;
+    for (Architecture architecture : Architecture.ALL) {
+      ComputeCapability capability = architecture.capability();
+      if (architecture.compiledBy(toolkit)
+          && (word.equals("all") || capability.minor() == 0 || highestMajor == null)) {
+        targets.add(new Target(Form.CUBIN, capability, Scope.GENERAL));
+        highestMajor = capability.minor() == 0 || highestMajor == null ? capability : highestMajor;
+      }
+    }
+    if (highestMajor != null) {
+      targets.add(new Target(Form.PTX, highestMajor, Scope.GENERAL));
+    }
+  }
+}

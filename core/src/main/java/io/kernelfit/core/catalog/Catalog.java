@@ -1,0 +1,88 @@
+package io.kernelfit.core.catalog;
+
+import io.kernelfit.core.text.Glob;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.UncheckedIOException;
+import java.nio.charset.StandardCharsets;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+
+/**
+ * Entries for known files, of which the first that matches counts.
+ *
+ * @param vendorKernels how the names of NVIDIA's own kernels start, to find them in a program that
+ *     is linked statically
+ */
+public record Catalog(List<Entry> entries, List<Glob> vendorKernels) {
+  private static final Pattern VERSION = Pattern.compile("(?<=\\.so)(\\.[0-9a-z]{1,12}){1,6}$");
+  private static final Pattern TAGS =
+      Pattern.compile("([.-][0-9a-f]{8}|\\.abi3|\\.(cpython|pypy)[^.]{0,60}){1,4}(?=\\.so$)");
+
+  private static final class BuiltIn {
+    static final Catalog CATALOG = read();
+
+    private static Catalog read() {
+      try (InputStream in =
+          Objects.requireNonNull(Catalog.class.getResourceAsStream("catalog.yaml"))) {
+        return CatalogYaml.parse(new String(in.readAllBytes(), StandardCharsets.UTF_8));
+      } catch (IOException e) {
+        throw new UncheckedIOException(e);
+      }
+    }
+  }
+
+  public Catalog {
+    entries = List.copyOf(entries);
+    vendorKernels = List.copyOf(vendorKernels);
+  }
+
+  /** The catalog that ships with kernelfit. */
+  public static Catalog builtIn() {
+    return BuiltIn.CATALOG;
+  }
+
+  /** No knowledge of any package: the general rules alone decide. */
+  public static Catalog empty() {
+    return new Catalog(List.of(), List.of());
+  }
+
+  /**
+   * With a user's entries, which come first.
+   *
+   * @throws IllegalArgumentException with a message that names the entry or line at fault
+   */
+  public Catalog extendedWith(String yaml) {
+    Catalog theirs = CatalogYaml.parse(yaml);
+    return new Catalog(
+        Stream.concat(theirs.entries.stream(), entries.stream()).toList(),
+        Stream.concat(theirs.vendorKernels.stream(), vendorKernels.stream()).toList());
+  }
+
+  public Optional<Entry> find(String path) {
+    List<String> names = Glob.names(path);
+    List<String> plain = Glob.names(plainPath(path));
+    boolean differs = !plain.equals(names);
+    return entries.stream()
+        .filter(entry ->
+            entry.files().stream()
+                .anyMatch(glob -> glob.matches(plain) || (differs && glob.matches(names))))
+        .findFirst();
+  }
+
+  public boolean isVendorKernel(String family) {
+    List<String> name = List.of(family);
+    return !family.isEmpty() && vendorKernels.stream().anyMatch(glob -> glob.matches(name));
+  }
+
+  /**
+   * {@code libcublas-1a2b3c4d.so.12.4} and {@code _C.abi3.so} give {@code libcublas.so} and {@code
+   * _C.so}.
+   */
+  public static String plainPath(String path) {
+    return TAGS.matcher(VERSION.matcher(path).replaceFirst("")).replaceFirst("");
+  }
+}

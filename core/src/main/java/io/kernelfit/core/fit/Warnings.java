@@ -1,0 +1,114 @@
+package io.kernelfit.core.fit;
+
+import io.kernelfit.core.gpu.CudaVersion;
+import io.kernelfit.core.host.Requirement;
+import io.kernelfit.core.inventory.GpuFile;
+import io.kernelfit.core.inventory.Inventory;
+import io.kernelfit.core.parts.Component;
+import io.kernelfit.core.parts.Contents;
+import io.kernelfit.core.parts.View;
+import io.kernelfit.core.text.SafeText;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** What a user should know that no verdict says. */
+final class Warnings {
+  private static final int MAX = 20;
+  private static final Map<String, String> SPELLINGS =
+      Map.of(
+          "nvrtc",
+          "NVRTC",
+          "triton",
+          "Triton",
+          "xla",
+          "XLA",
+          "cupy",
+          "CuPy",
+          "tensorrt",
+          "TensorRT",
+          "tensorflow",
+          "TensorFlow's XLA",
+          "flashinfer",
+          "FlashInfer");
+
+  private Warnings() {}
+
+  static List<String> of(
+      Inventory inventory, Workload workload, Contents contents, Demands demands) {
+    List<String> warnings = new ArrayList<>();
+    if (!contents.compilers().isEmpty()) {
+      warnings.add(
+          "the verdict does not cover code that is compiled at run time by "
+              + contents.compilers().stream()
+                  .map(name -> SPELLINGS.getOrDefault(name, name))
+                  .collect(Collectors.joining(", ")));
+    }
+    Map<Integer, String> majors = majors(inventory, workload, contents);
+    if (majors.size() > 1) {
+      warnings.add(
+          "the image mixes CUDA major versions: "
+              + majors.entrySet().stream()
+                  .limit(4)
+                  .map(major -> major.getKey() + " in " + Explanation.path(major.getValue()))
+                  .collect(Collectors.joining(", ")));
+    }
+    for (Requirement requirement : demands.requirements()) {
+      requirement.unreadable().stream()
+          .limit(1)
+          .forEach(term ->
+              warnings.add(
+                  SafeText.line(requirement.variable(), 60)
+                      + " has the term "
+                      + SafeText.quoted(term)
+                      + ", which is not in its grammar and was not checked"));
+    }
+    contents
+        .unmatched()
+        .forEach(name ->
+            warnings.add("require " + SafeText.quoted(name) + " names nothing with GPU code"));
+    workload.ignore().stream()
+        .filter(pattern -> !View.hits(inventory, pattern))
+        .forEach(pattern ->
+            warnings.add(
+                "ignore "
+                    + SafeText.quoted(pattern)
+                    + " matches no file that bears on the verdict"));
+    return warnings.subList(0, Math.min(warnings.size(), MAX));
+  }
+
+  /**
+   * One file for each major, among the runtimes and the code that counts. Builds to choose from are
+   * no mix.
+   */
+  private static Map<Integer, String> majors(
+      Inventory inventory, Workload workload, Contents contents) {
+    Set<Integer> offered =
+        contents.components().stream()
+            .filter(component ->
+                component.standing() == Component.Standing.MAIN
+                    && component.body().files().size() > 1)
+            .flatMap(component -> component.body().files().stream())
+            .flatMap(file -> Stream.ofNullable(file.runtime()))
+            .map(CudaVersion::major)
+            .collect(Collectors.toSet());
+    Stream<GpuFile> runtimes =
+        View.of(inventory, Map.of(), List.of(), workload.mounts(), workload.ignore())
+            .files()
+            .stream()
+            .filter(
+                file -> file.path().contains("/libcudart") && file.kind() != GpuFile.Kind.OBJECT);
+    Map<Integer, String> majors = new TreeMap<>();
+    Stream.concat(
+            contents.components().stream().flatMap(component -> component.body().files().stream()),
+            runtimes)
+        .forEach(file ->
+            Stream.ofNullable(file.runtime())
+                .forEach(runtime -> majors.putIfAbsent(runtime.major(), file.path())));
+    return offered.containsAll(majors.keySet()) ? Map.of() : majors;
+  }
+}

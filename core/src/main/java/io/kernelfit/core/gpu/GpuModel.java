@@ -1,0 +1,68 @@
+package io.kernelfit.core.gpu;
+
+import io.kernelfit.core.text.SafeText;
+import io.kernelfit.core.text.Typed;
+import java.util.Optional;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A GPU as a user names it.
+ *
+ * @param name short and fit for a label, such as {@code a100}, {@code rtx4090} or {@code sm89}
+ * @param gpuClass data-centre where only an architecture was named
+ * @param memoryMib as nvidia-smi reports it; of the smallest variant where the name does not tell
+ */
+public record GpuModel(
+    String name, ComputeCapability capability, GpuClass gpuClass, @Nullable Integer memoryMib) {
+  private static final Pattern ARCHITECTURE =
+      Pattern.compile(
+          "(?:(?:sm|compute|cc)[_ -]?)?(?:([1-9][0-9]?)\\.|([3-9]|[12][0-9]))([0-9])[af]?");
+
+  /**
+   * Parses {@code 8.9}, {@code sm_89}, {@code L4}, {@code NVIDIA GeForce RTX 4090} or {@code
+   * Tesla-T4}.
+   */
+  public static GpuModel parse(String text) {
+    Matcher number = ARCHITECTURE.matcher(Typed.plain(text));
+    if (number.matches()) {
+      String major = number.group(1) == null ? number.group(2) : number.group(1);
+      ComputeCapability capability = ComputeCapability.parse(major + "." + number.group(3));
+      return new GpuModel("sm" + capability.sm(), capability, GpuClass.DATACENTER, null);
+    }
+    return ofProduct(text).orElseThrow(() -> new IllegalArgumentException(unknown(text)));
+  }
+
+  /** The product that a device's name tells, if it is in our table. */
+  public static Optional<GpuModel> ofProduct(String deviceName) {
+    return Products.find(deviceName);
+  }
+
+  /** "NVIDIA A100-SXM4-80GB" gives "a100". Also for products that we do not know. */
+  public static String shortName(String deviceName) {
+    return ofProduct(deviceName)
+        .map(GpuModel::name)
+        .orElseGet(() -> Products.label(Products.words(deviceName)));
+  }
+
+  /** This GPU under a sound driver. */
+  public Device under(CudaVersion driver) {
+    return new Device(capability, driver, gpuClass, true);
+  }
+
+  private static String unknown(String text) {
+    String plain = Typed.plain(text);
+    var meanings =
+        Architecture.ALL.stream()
+            .filter(known -> Typed.plain(known.name()).equals(plain))
+            .map(known -> known.capability().toString())
+            .toList();
+    return SafeText.quoted(text)
+        + (meanings.isEmpty()
+            ? " is not one GPU that kernelfit knows; give a full product name (L4, RTX 6000 Ada), or"
+                + " the compute capability (8.9) from 'nvidia-smi --query-gpu=compute_cap --format=csv'"
+            : " is a generation; give a product or a compute capability: "
+                + String.join(", ", meanings));
+  }
+}

@@ -1,0 +1,23 @@
+package io.kernelfit.core.load;
+
+import java.util.Map;
+
+/**
+ * The variables with which a process narrows what the driver may load.
+ *
+ * @param force a fatbin's cubins are passed over
+ * @param disable PTX is not compiled
+ */
+public record JitSwitches(boolean force, boolean disable) {
+  public static final JitSwitches NONE = new JitSwitches(false, false);
+
+  public static JitSwitches of(Map<String, String> env) {
+    return new JitSwitches(
+        isOn(env, "CUDA_FORCE_PTX_JIT", "CUDA_FORCE_JIT"),
+        isOn(env, "CUDA_DISABLE_PTX_JIT", "CUDA_DISABLE_JIT"));
+  }
+
+  private static boolean isOn(Map<String, String> env, String name, String overridden) {
+    return env.getOrDefault(name, env.getOrDefault(overridden, "")).strip().equals("1");
+  }
+}

@@ -1,0 +1,33 @@
+package io.kernelfit.core.load;
+
+import io.kernelfit.core.gpu.CudaError;
+import org.jspecify.annotations.Nullable;
+
+/** How the attempt to load one module ends. */
+public enum Load {
+  NATIVE(null),
+  JIT(null),
+  NO_CODE(CudaError.NO_BINARY_FOR_GPU),
+  /** PTX text for another GPU, which reaches the compiler because no fatbin header rules it out. */
+  FOREIGN_PTX(CudaError.INVALID_PTX),
+  JIT_DISABLED(CudaError.JIT_COMPILATION_DISABLED),
+  JIT_BROKEN(CudaError.JIT_COMPILER_NOT_FOUND),
+  PTX_TOO_NEW(CudaError.UNSUPPORTED_PTX_VERSION),
+  CUBIN_TOO_NEW(CudaError.INVALID_IMAGE),
+  ZSTD_TOO_NEW(CudaError.INVALID_IMAGE),
+  RUNTIME_TOO_NEW(CudaError.INSUFFICIENT_DRIVER);
+
+  private final @Nullable CudaError error;
+
+  Load(@Nullable CudaError error) {
+    this.error = error;
+  }
+
+  public boolean runs() {
+    return error == null;
+  }
+
+  public @Nullable CudaError error() {
+    return error;
+  }
+}

@@ -1,0 +1,17 @@
+package io.kernelfit.core.parts;
+
+import io.kernelfit.core.inventory.GpuFile;
+import io.kernelfit.core.inventory.GpuModule;
+import io.kernelfit.core.load.Loader;
+import java.util.List;
+
+/** Some files' code, with the rule for how much of it has to load. */
+public sealed interface Body permits FileCode, SomeModules, OneFile {
+
+  Outcome on(Loader loader);
+
+  List<GpuFile> files();
+
+  /** The modules that tell what it was built for. */
+  List<GpuModule> ownModules();
+}

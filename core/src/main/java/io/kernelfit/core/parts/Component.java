@@ -1,0 +1,44 @@
+package io.kernelfit.core.parts;
+
+import io.kernelfit.core.load.Loader;
+import io.kernelfit.core.parts.Outcome.Gap;
+
+/**
+ * A part of an image that is judged as one.
+ *
+ * @param name the catalog's name for it, or else a file's path
+ * @param known whether the catalog names it
+ * @param demanded whether the workload says that it needs all of it
+ */
+public record Component(
+    String name, boolean known, Standing standing, boolean demanded, Body body) {
+
+  /** What it means to the workload. */
+  public enum Standing {
+    /** It must load, and it decides between Native and Jit. */
+    MAIN,
+    /** A library that must load. */
+    NEEDED,
+    OPTIONAL,
+    /** Present, but nothing in the image is known to call it. */
+    IDLE
+  }
+
+  /** What it adds to the image's verdict. */
+  public Outcome on(Loader loader) {
+    Outcome outcome = body.on(loader);
+    if (demanded && outcome.gap() == Gap.OPTIONAL) {
+      outcome = outcome.with(Gap.FATAL);
+    }
+    return switch (standing) {
+      case MAIN -> outcome;
+      case NEEDED, IDLE -> outcome.withoutJit();
+      case OPTIONAL ->
+          (outcome.gap() == Gap.NONE ? outcome : outcome.with(Gap.OPTIONAL)).withoutJit();
+    };
+  }
+
+  Component as(Standing other) {
+    return new Component(name, known, other, demanded, body);
+  }
+}

@@ -1,0 +1,131 @@
+package io.kernelfit.core.parts;
+
+import io.kernelfit.core.catalog.Catalog;
+import io.kernelfit.core.catalog.Entry.Loads;
+import io.kernelfit.core.catalog.Entry.Role;
+import io.kernelfit.core.inventory.GpuFile;
+import io.kernelfit.core.parts.Component.Standing;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Set;
+import java.util.function.Predicate;
+import java.util.stream.Collectors;
+
+/**
+ * An image's GPU code, sorted by what it means to one workload.
+ *
+ * @param components the main code first
+ * @param unused files with GPU code that a workload does not load
+ * @param compilers the names of the run-time compilers
+ * @param unmatched the names in {@code require} that nothing answers to
+ */
+public record Contents(
+    List<Component> components,
+    List<GpuFile> unused,
+    List<String> compilers,
+    List<String> unmatched) {
+
+  public static Contents of(View view, List<String> require, Catalog catalog) {
+    List<Filed> all = Filed.all(view, require, catalog);
+    Grouping grouping = new Grouping(view, all, catalog);
+    List<Filed> callers = callers(all);
+    boolean hasMain = all.stream().anyMatch(filed -> filed.hasCode() && filed.role() == Role.MAIN);
+    boolean hasOwnCode = callers.stream().anyMatch(Filed::hasCode) || hasMain;
+    Set<String> byUnknown = linkedBy(callers, caller -> caller.entry() == null);
+    Set<String> byAny = linkedBy(callers, _ -> true);
+    List<Component> components = new ArrayList<>();
+    for (List<Filed> group : grouping.groups()) {
+      Filed first = group.getFirst();
+      Standing standing;
+      if (!first.isLibrary()) {
+        standing = first.role() == Role.MAIN || !hasMain ? Standing.MAIN : Standing.OPTIONAL;
+      } else if (group.stream().anyMatch(Filed::demanded)
+          || (isIn(byUnknown, group) && (first.entry() != null || !hasOwnCode))) {
+        standing = hasOwnCode ? Standing.NEEDED : Standing.MAIN;
+      } else {
+        standing =
+            first.role() == Role.LIBRARY && isIn(byAny, group) && hasOwnCode
+                ? Standing.OPTIONAL
+                : Standing.IDLE;
+      }
+      components.add(grouping.component(group, standing));
+    }
+    if (!hasOwnCode) {
+      Runtimes.oldest(all, view)
+          .ifPresent(file ->
+              components.addFirst(
+                  new Component(
+                      file.path(), false, Standing.NEEDED, false, new FileCode(file, List.of()))));
+    }
+    components.sort(Comparator.comparing(Component::standing));
+    return new Contents(
+        List.copyOf(components),
+        all.stream()
+            .filter(filed -> filed.hasCode() && filed.role() == Role.UNUSED)
+            .map(Filed::file)
+            .toList(),
+        compilers(all),
+        require.stream()
+            .filter(name -> all.stream().noneMatch(filed -> filed.answersTo(name)))
+            .toList());
+  }
+
+  /** One file, each of whose modules must load. */
+  public static Contents required(GpuFile file) {
+    Body body =
+        new FileCode(file, Modules.units(file, Modules.loadable(file), _ -> Unit.Need.REQUIRED));
+    return new Contents(
+        List.of(new Component(file.path(), false, Standing.MAIN, false, body)),
+        List.of(),
+        List.of(),
+        List.of());
+  }
+
+  /**
+   * The files whose links tell which libraries the workload calls: those with kernels and those
+   * that the command names, or, where none has kernels, any that is not a library itself. Builds of
+   * which one is enough are left out, since each brings its own libraries.
+   */
+  private static List<Filed> callers(List<Filed> all) {
+    List<Filed> own =
+        all.stream()
+            .filter(filed -> filed.role() == Role.MAIN || filed.role() == Role.OPTIONAL)
+            .toList();
+    boolean anyCode = own.stream().anyMatch(Filed::hasCode);
+    var alike =
+        own.stream()
+            .collect(
+                Collectors.groupingBy(
+                    filed -> FileNames.withoutVariant(filed.file().path()), Collectors.counting()));
+    return own.stream()
+        .filter(filed -> !anyCode || filed.hasCode() || filed.named())
+        .filter(filed -> filed.loads() != Loads.ONE_FILE && filed.loads() != Loads.RUNTIME_FILE)
+        .filter(filed ->
+            filed.named()
+                || alike.getOrDefault(FileNames.withoutVariant(filed.file().path()), 0L) == 1)
+        .toList();
+  }
+
+  private static Set<String> linkedBy(List<Filed> callers, Predicate<Filed> which) {
+    return callers.stream()
+        .filter(which)
+        .flatMap(caller -> caller.file().needed().stream())
+        .collect(Collectors.toSet());
+  }
+
+  private static boolean isIn(Set<String> linked, List<Filed> group) {
+    return group.stream().anyMatch(filed -> linked.contains(FileNames.linkName(filed.file())));
+  }
+
+  private static List<String> compilers(List<Filed> all) {
+    return all.stream()
+        .filter(filed ->
+            (filed.entry() != null && filed.entry().compiler())
+                || filed.file().contains().contains("nvrtc"))
+        .map(filed -> filed.entry() != null && filed.entry().compiler() ? filed.name() : "nvrtc")
+        .distinct()
+        .sorted()
+        .toList();
+  }
+}

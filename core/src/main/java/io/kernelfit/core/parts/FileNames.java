@@ -1,0 +1,62 @@
+package io.kernelfit.core.parts;
+
+import io.kernelfit.core.catalog.Catalog;
+import io.kernelfit.core.gpu.CudaVersion;
+import io.kernelfit.core.inventory.GpuFile;
+import java.util.Locale;
+import java.util.Optional;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/** What the conventions for naming files tell about them. */
+public final class FileNames {
+  private static final Pattern PACKAGE =
+      Pattern.compile("^.*?(/(site|dist)-packages|\\.whl!)/[^/]+(?=/)");
+  private static final Pattern VARIANT =
+      Pattern.compile(
+          "(?<![a-z])((sm|compute|cc|arch)[_-]?[0-9]{2,3}[af]?|(cuda|cu)[_-]?v?[0-9]{2,3}(\\.[0-9])?|x86[_-]64|amd64|aarch64|arm64|ppc64le)(?![a-z0-9])"
+              + "|\\.(cubin|ptx|fatbin)$");
+  private static final Pattern CUDA = Pattern.compile("cuda([0-9]{2})([0-9])(?![0-9])");
+  private static final Pattern MAJOR = Pattern.compile("\\.so\\.([0-9]+)");
+
+  private FileNames() {}
+
+  public static String base(String path) {
+    return path.substring(path.lastIndexOf('/') + 1);
+  }
+
+  /** The directory of the Python package that holds a path, or else the path. */
+  public static String packageOf(String path) {
+    Matcher directory = PACKAGE.matcher(path);
+    return directory.find() ? directory.group() : path;
+  }
+
+  /** The same for paths that differ only in a GPU target, a CUDA version or a processor. */
+  static String withoutVariant(String path) {
+    return VARIANT.matcher(path.toLowerCase(Locale.ROOT)).replaceAll("#");
+  }
+
+  /** {@code libfoo-1a2b3c4d.so.1} gives {@code foo}. */
+  static String stem(String path) {
+    return base(Catalog.plainPath(path)).replaceAll("^lib|\\.so$", "");
+  }
+
+  /** {@code libbitsandbytes_cuda124.so} gives 12.4. */
+  static Optional<CudaVersion> cudaVersion(String path) {
+    Matcher version = CUDA.matcher(base(path));
+    return version.find() && !version.group(1).equals("00")
+        ? Optional.of(
+            new CudaVersion(Integer.parseInt(version.group(1)), Integer.parseInt(version.group(2))))
+        : Optional.empty();
+  }
+
+  /** The name by which other files link a library. */
+  static String linkName(GpuFile file) {
+    return file.soname() == null ? base(file.path()) : file.soname();
+  }
+
+  static String majorVersion(GpuFile file) {
+    Matcher major = MAJOR.matcher(linkName(file));
+    return major.find() ? major.group(1) : "";
+  }
+}

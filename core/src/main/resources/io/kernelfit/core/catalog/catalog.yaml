@@ -1,0 +1,269 @@
+# What is known about public packages. docs/catalog.md describes the fields.
+# The first entry that matches a file counts, and CatalogTest has a path for each.
+version: 1
+
+# How the first kernel's name starts in modules of NVIDIA's static libraries.
+vendorKernels:
+  - "{cublas,cudnn,cufft,curand,cusolver,cusparse,nccl,nvjet,cutlass,xmma,cask,magma}*"
+  - "{sm[0-9],maxwell,pascal,volta,turing,ampere,ada_,hopper,blackwell}*"
+
+entries:
+  # Copies and tools that a workload does not load.
+  - name: package-caches
+    role: unused
+    files: ["{conda,miniconda,miniconda3,miniforge3,mambaforge,anaconda3,micromamba,.conda,.mamba}/pkgs", .cache/pip, .cache/uv, .cache/rattler]
+    reason: Installers keep downloads here. What runs is the copy in the environment.
+  - name: kernel-caches
+    role: unused
+    files: [.triton/cache, "torchinductor_*", .cupy/kernel_cache, .nv/ComputeCache, .cache/torch/kernels, .cache/vllm, .cache/flashinfer]
+    reason: A run-time compiler fills these, and compiles anew for another GPU.
+  - name: cuda-tools
+    role: unused
+    files:
+      - "{nsight,Nsight}*"
+      - compute-sanitizer
+      - "lib{cupti,checkpoint,nvperf_*,pcsamplingutil,sanitizer-*,accinj64,cuinj64,ToolsInjection*,TreeLauncher*,cudadebugger}.so"
+      - "{cuda-gdb*,cuda-memcheck,nvprof,nvdisasm,cuobjdump,nvlink,nvprune,fatbinary,cicc,__nvcc_device_query}"
+      - libnvvp
+    reason: Profilers, debuggers and build tools.
+  - name: cuda-samples
+    role: unused
+    files: ["cuda{,-[0-9]*}/{samples,extras,gds,src}", "cudnn_samples*", tensorrt/samples, nvidia-cuda-toolkit/examples]
+    reason: Examples that come with the toolkit. One counts when the command names it.
+  - name: link-stubs
+    role: unused
+    files: ["stubs/lib*.so"]
+    reason: Empty libraries to link against.
+  - name: cmake-probes
+    role: unused
+    files: [CMakeFiles]
+    reason: CMake builds these for the default architecture, to identify the compiler.
+  - name: driver
+    role: unused
+    files: ["lib{cuda,nvidia-*,nvcuvid,nvoptix}.so"]
+    reason: The driver, or its cuda-compat copy, which has a rule of its own.
+  - name: cuda-runtime
+    role: unused
+    files: [libcudart.so]
+    reason: It launches the kernels of other files, and only its version counts.
+  - name: cuda-python
+    role: unused
+    files: ["cuda/{bindings,core}", numba_cuda, numba/cuda]
+    reason: Bindings, and test kernels that are built for one GPU.
+
+  # Run-time compilers.
+  - name: nvrtc
+    role: unused
+    compiler: true
+    files: ["libnvrtc{,.alt,-builtins,-builtins.alt}.so"]
+    reason: Compiles CUDA C++ at run time.
+  - name: triton
+    role: unused
+    compiler: true
+    files: ["{site,dist}-packages/triton", libtriton.so]
+    reason: Compiles kernels at run time with its own ptxas.
+  - name: cuda-compiler
+    role: unused
+    files: [nvcc, "ptxas*", "lib{nvJitLink,nvvm,nvfatbin}.so"]
+    reason: Parts of the compiler, with no kernels for the workload.
+
+  # NVIDIA's libraries.
+  - name: cufftw
+    role: unused
+    files: [libcufftw.so, libnvblas.so]
+    reason: Wrappers with one module for the compiler's default target, and no kernels that they launch.
+  - name: cufile
+    role: unused
+    files: ["libcufile{,_rdma}.so"]
+    reason: PyTorch links it, but its one module serves GPUDirect Storage alone.
+  - name: cublas
+    role: library
+    files: ["libcublas{,Lt}.so"]
+    reason: Has thousands of modules for particular GPUs, and chooses among them.
+  - name: cudnn
+    role: library
+    files: ["libcudnn*.so"]
+    reason: Chooses an engine for the GPU among the modules of all its files.
+  - name: cufft
+    role: library
+    files: ["libcufft{,Mp}.so"]
+    reason: Keeps one module for each kernel and target, and loads the one that fits.
+  - name: curand
+    role: library
+    files: [libcurand.so]
+    reason: Covers every GPU of its CUDA release.
+  - name: cusolver
+    role: library
+    files: ["libcusolver{,Mg,Mp}.so"]
+    reason: Has extra modules for newer GPUs, which it uses only there.
+  - name: cusparse
+    role: library
+    files: [libcusparse.so]
+    reason: Has extra modules for particular GPUs, which it uses only there.
+  - name: nccl
+    role: library
+    files: ["libnccl*.so"]
+    reason: Has extra modules for particular GPUs, which it uses only there.
+  - name: npp
+    role: library
+    files: ["libnpp*.so"]
+    reason: Covers every GPU of its CUDA release.
+  - name: nvjpeg
+    role: library
+    files: ["lib{nvjpeg,nvjpeg2k,nvtiff,nvimgcodec,nvcomp}*.so"]
+    reason: Codecs that choose a decoder for the GPU.
+  - name: cutensor
+    role: library
+    files: ["lib{cutensor,cutensorMg,cutensorMp,custatevec,cutensornet,cudensitymat,cublasmp}.so"]
+    reason: Chooses among kernels for particular GPUs.
+  - name: cusparselt
+    role: on-demand
+    files: [libcusparseLt.so]
+    reason: Starts at sm_80. Frameworks call it only for 2:4 sparsity, after checking the GPU.
+  - name: cudss
+    role: on-demand
+    files: ["libcudss*.so"]
+    reason: Frameworks call it only to solve sparse systems.
+  - name: nvshmem
+    role: on-demand
+    files: ["{libnvshmem,nvshmem_}*.so", libtorch_nvshmem.so]
+    reason: Only jobs that ask for symmetric memory across GPUs start it.
+  - name: hpc-x
+    role: on-demand
+    files: [hpcx, "lib{ucc,uct,ucm,ucx,hcoll,sharp}{,_*}.so", "mca_*cuda*.so"]
+    reason: MPI's transports load their GPU plug-ins when asked to, and fall back without them.
+  - name: dali
+    role: on-demand
+    files: [nvidia/dali, nvidia/nvimgcodec]
+    reason: NVIDIA's framework images hold it whether or not the job loads data with it.
+  - name: magma
+    role: library
+    files: ["libmagma{,_sparse}.so"]
+    reason: Linear algebra that PyTorch calls for a few operators.
+
+  # TensorRT.
+  - name: tensorrt-builder
+    role: optional
+    loads: one-file
+    files: ["libnvinfer_builder_resource*.so"]
+    reason: One file for each architecture, and one with PTX. Only building an engine needs one.
+  - name: tensorrt
+    role: library
+    compiler: true
+    files: ["lib{nvinfer,nvonnxparser,nvparsers}*.so"]
+    reason: Chooses and generates kernels when it builds an engine for the GPU.
+
+  # PyTorch and its family.
+  - name: torch-linalg
+    role: optional
+    files: [libtorch_cuda_linalg.so]
+    reason: Loaded at the first call of torch.linalg. In CUDA 13 wheels it starts at sm_80.
+  - name: torch-tests
+    role: unused
+    files: ["torch/{test,bin}", "torch/lib/lib*{_test,_tests}.so"]
+    reason: Test programs that some builds leave in the package.
+  - name: pytorch
+    role: main
+    files: ["libtorch_cuda{,_cu,_cpp}.so", libc10_cuda.so, "libcaffe2_*.so", libtorch.so, libtorch_python.so]
+    reason: Every operator's kernels. Where these do not load, no PTX in cuBLAS helps.
+  - name: torchvision
+    role: main
+    files: ["torchvision/*.so", libtorchvision.so]
+    reason: Operators such as nms have no fallback on the GPU.
+  - name: torchaudio
+    role: optional
+    files: [torchaudio, "libtorchaudio*.so"]
+    reason: Only a few losses, filters and decoders have kernels of their own.
+  - name: torchao
+    role: optional
+    loads: widest-modules
+    files: [torchao]
+    reason: Quantisation kernels for particular GPUs, beside paths that PyTorch compiles.
+  - name: flash_attn_3
+    role: optional
+    loads: some-modules
+    files: [flash_attn_3, "flash_attn_3_cuda.so", "flashattn_hopper_cuda.so", "xformers/_C_flashattention3.so"]
+    reason: Kernels for Hopper. Callers should use another attention on other GPUs.
+  - name: flash_attn
+    role: optional
+    files: ["flash_attn{,_2}_cuda.so", flash_attn]
+    reason: Starts at sm_80. Models use PyTorch's attention unless they ask for this one.
+  - name: xformers
+    role: optional
+    loads: widest-modules
+    files: [xformers]
+    reason: Chooses an attention kernel for the GPU, and its callers can do without it.
+  - name: transformer_engine
+    role: optional
+    loads: widest-modules
+    files: [transformer_engine, "{lib,}transformer_engine*.so"]
+    reason: FP8 layers, which NVIDIA's images hold whether or not the model uses them.
+  - name: bitsandbytes
+    role: main
+    loads: runtime-file
+    variable: BNB_CUDA_VERSION
+    files: ["libbitsandbytes_cuda*.so"]
+    reason: Ships one library for each CUDA release, and loads the one for PyTorch's.
+
+  # vLLM.
+  - name: vllm-fa3
+    role: optional
+    loads: some-modules
+    files: [_vllm_fa3_C.so]
+    reason: For sm_90a alone. On other GPUs vLLM uses FlashAttention 2.
+  - name: vllm-fa2
+    role: main
+    loads: from-lowest-target
+    files: [_vllm_fa2_C.so]
+    reason: Built as 8.0+PTX, so newer GPUs need a driver that reads its PTX. Older ones use another backend.
+  - name: flashmla
+    role: optional
+    loads: some-modules
+    files: ["_flashmla{,_extension}_C.so", flash_mla]
+    reason: Attention for DeepSeek's models on Hopper and data-centre Blackwell.
+  - name: vllm-extras
+    role: on-demand
+    files: ["_qutlass_C.so", deep_gemm, "deep_{gemm,ep}_cpp.so", deep_ep, pplx_kernels]
+    reason: Kernels for particular GPUs, which vLLM calls after checking the GPU.
+  - name: flashinfer
+    role: on-demand
+    compiler: true
+    files: ["flashinfer{,_cubin,_jit_cache}"]
+    reason: Ships modules for some architectures, and compiles for the others at run time.
+  - name: vllm
+    role: main
+    loads: widest-modules
+    files: ["vllm/*.so"]
+    reason: Each source file has its own target list. The common kernels have the whole one.
+
+  # Other frameworks and servers.
+  - name: xla
+    role: main
+    compiler: true
+    files: ["jax_plugins/xla_cuda*", "jax_cuda*_plugin", jaxlib, "{xla_cuda_plugin,pjrt_c_api_gpu_plugin}.so"]
+    reason: JAX compiles most code at run time, but its precompiled helper kernels must load.
+  - name: tensorflow
+    role: main
+    loads: widest-modules
+    compiler: true
+    files: ["libtensorflow{,_cc,_framework,_jni}.so", _pywrap_tensorflow_internal.so, "{site,dist}-packages/tensorflow"]
+    reason: Holds generated kernels with lists of their own beside those that nvcc built, and XLA.
+  - name: onnxruntime-tensorrt
+    role: on-demand
+    files: ["libonnxruntime_providers_{tensorrt,nv_tensorrt_rtx}.so"]
+    reason: Loaded only for a session that asks for TensorRT.
+  - name: onnxruntime
+    role: main
+    loads: widest-modules
+    files: [libonnxruntime_providers_cuda.so]
+    reason: Embeds attention kernels for particular GPUs beside its common ones.
+  - name: cupy
+    role: main
+    compiler: true
+    files: ["{cupy,cupyx,cupy_backends}/**/*.so"]
+    reason: Compiles most kernels with NVRTC, but sorts and reductions are precompiled.
+  - name: ollama
+    role: main
+    loads: one-file
+    files: ["ollama/**/{libggml-cuda,libggml_cuda*}.so", ollama_llama_server]
+    reason: Ships a runner for each CUDA major and each JetPack, and takes one that works.
