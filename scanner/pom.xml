@@ -12,5 +12,20 @@
 
   <dependencies>
     <dependency><groupId>io.kernelfit</groupId><artifactId>kernelfit-core</artifactId></dependency>
+    <dependency><groupId>com.fasterxml.jackson.core</groupId><artifactId>jackson-databind</artifactId></dependency>
+    <dependency><groupId>org.apache.commons</groupId><artifactId>commons-compress</artifactId></dependency>
+    <dependency><groupId>com.github.luben</groupId><artifactId>zstd-jni</artifactId></dependency>
+    <!-- Unlike the JDK's client, it lets us vet the address that is dialled, and times out a stalled body. -->
+    <dependency><groupId>org.apache.httpcomponents.client5</groupId><artifactId>httpclient5</artifactId><version>5.5.1</version></dependency>
+    <!-- Only for the build of ISA-L that it bundles for Linux on x86-64. None of its classes is used. -->
+    <dependency>
+      <groupId>com.intel.gkl</groupId>
+      <artifactId>gkl</artifactId>
+      <version>0.9.1</version>
+      <scope>runtime</scope>
+      <exclusions><exclusion><groupId>*</groupId><artifactId>*</artifactId></exclusion></exclusions>
+    </dependency>
+    <dependency><groupId>org.slf4j</groupId><artifactId>slf4j-nop</artifactId><version>2.0.17</version><scope>test</scope></dependency>
+    <dependency><groupId>com.code-intelligence</groupId><artifactId>jazzer-junit</artifactId><version>0.30.0</version><scope>test</scope></dependency>
   </dependencies>
 </project>

@@ -1,0 +1,182 @@
+package io.kernelfit.scanner;
+
+import io.kernelfit.scanner.cache.Cache;
+import io.kernelfit.scanner.format.InventoryFormat;
+import io.kernelfit.scanner.format.LayerFormat;
+import io.kernelfit.scanner.image.Descriptor;
+import io.kernelfit.scanner.image.ImageStore;
+import io.kernelfit.scanner.io.Limits;
+import io.kernelfit.scanner.io.ScanException;
+import io.kernelfit.scanner.registry.Repository;
+import io.kernelfit.scanner.tree.Layer;
+import java.io.IOException;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Future;
+import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.ThreadPoolExecutor;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Scans each layer once, however many images and callers want it.
+ *
+ * <p>A result belongs to the registry that it came from, and goes to another caller only if that
+ * registry says that the caller may read the blob. Naming a digest in a manifest shows nothing.
+ */
+final class LayerJobs implements AutoCloseable {
+  private static final long SMALL_BYTES = 32L << 20;
+  private static final long MEDIUM_BYTES = 512L << 20;
+
+  /** The scan of one layer, which ends early when nobody waits for it any more. */
+  final class Job {
+    final CompletableFuture<Layer> result = new CompletableFuture<>();
+    final ImageStore store;
+    volatile long fetched;
+    private final String key;
+    private @Nullable Future<?> task;
+    private int waiters = 1;
+
+    private Job(String key, ImageStore store) {
+      this.key = key;
+      this.store = store;
+    }
+
+    void release() {
+      synchronized (running) {
+        if (--waiters == 0 && task != null && !result.isDone()) {
+          running.remove(key, this);
+          task.cancel(true);
+        }
+      }
+    }
+  }
+
+  private final Cache cache;
+  private final Limits limits;
+  private final Map<String, Job> running = new HashMap<>();
+
+  /** Each size has its own threads, so that a small layer never queues behind a large one. */
+  private final List<ExecutorService> lanes = List.of(lane(6), lane(4), lane(4));
+
+  LayerJobs(Cache cache, Limits limits) {
+    this.cache = cache;
+    this.limits = limits;
+  }
+
+  private static ExecutorService lane(int threads) {
+    ThreadPoolExecutor lane =
+        new ThreadPoolExecutor(
+            threads,
+            threads,
+            30,
+            TimeUnit.SECONDS,
+            new LinkedBlockingQueue<>(),
+            Thread.ofPlatform().daemon().name("kernelfit-scan").factory());
+    lane.allowCoreThreadTimeOut(true);
+    return lane;
+  }
+
+  /** The caller must release the job. */
+  Job start(ImageStore store, Descriptor layer) {
+    if (!(store instanceof Repository repository)) {
+      return submit(new Job("", store), layer);
+    }
+    String key =
+        "layer v%d %s %s %d"
+            .formatted(
+                InventoryFormat.VERSION,
+                repository.image().registry(),
+                layer.digest(),
+                layer.size());
+    Job fresh = new Job(key, store);
+    synchronized (running) {
+      if (running.putIfAbsent(key, fresh) == null) {
+        return submit(fresh, layer);
+      }
+    }
+    boolean allowed = repository.mayRead(layer);
+    synchronized (running) {
+      Job other = allowed ? running.putIfAbsent(key, fresh) : null;
+      if (other == null) {
+        return submit(fresh, layer);
+      }
+      other.waiters++;
+      return other;
+    }
+  }
+
+  /**
+   * The cache is asked in the lane of small layers, so a known base never waits for a large scan.
+   */
+  private Job submit(Job job, Descriptor layer) {
+    int lane = layer.size() < SMALL_BYTES ? 0 : layer.size() < MEDIUM_BYTES ? 1 : 2;
+    Runnable scan = () -> settle(job, () -> finish(job, scan(job, layer)));
+    Runnable lookUp =
+        () ->
+            cached(job, layer)
+                .ifPresentOrElse(found -> finish(job, found), () -> run(job, lane, scan));
+    run(job, 0, () -> settle(job, lookUp::run));
+    return job;
+  }
+
+  private void run(Job job, int lane, Runnable step) {
+    synchronized (running) {
+      if (job.waiters > 0) {
+        job.task = lanes.get(lane).submit(step);
+      }
+    }
+  }
+
+  private Optional<Layer> cached(Job job, Descriptor layer) {
+    return job.store instanceof Repository repository
+        ? cache.get(job.key, LayerFormat::read).filter(_ -> repository.mayRead(layer))
+        : Optional.empty();
+  }
+
+  private Layer scan(Job job, Descriptor layer) throws IOException {
+    Layer scanned = LayerPipeline.read(job.store, layer, limits, bytes -> job.fetched = bytes);
+    if (!job.key.isEmpty()) {
+      cache.put(job.key, out -> LayerFormat.write(scanned, out));
+    }
+    return scanned;
+  }
+
+  private interface Step {
+    void run() throws IOException;
+  }
+
+  private void settle(Job job, Step step) {
+    try {
+      step.run();
+    } catch (IOException | RuntimeException | Error e) {
+      forget(job);
+      job.result.completeExceptionally(e);
+    }
+  }
+
+  private void finish(Job job, Layer layer) {
+    forget(job);
+    job.result.complete(layer);
+  }
+
+  private void forget(Job job) {
+    synchronized (running) {
+      running.remove(job.key, job);
+    }
+  }
+
+  @Override
+  public void close() {
+    lanes.forEach(ExecutorService::shutdownNow);
+    ScanException closed =
+        new ScanException(ScanException.Kind.UNREACHABLE, "the scanner was closed");
+    synchronized (running) {
+      running.values().forEach(job -> job.result.completeExceptionally(closed));
+    }
+  }
+}

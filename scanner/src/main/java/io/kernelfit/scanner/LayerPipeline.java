@@ -1,0 +1,65 @@
+package io.kernelfit.scanner;
+
+import io.kernelfit.scanner.compress.Compression;
+import io.kernelfit.scanner.image.Descriptor;
+import io.kernelfit.scanner.image.ImageStore;
+import io.kernelfit.scanner.io.Limits;
+import io.kernelfit.scanner.io.MeteredStream;
+import io.kernelfit.scanner.io.ReadAhead;
+import io.kernelfit.scanner.io.ScanException;
+import io.kernelfit.scanner.io.VerifiedStream;
+import io.kernelfit.scanner.tree.Layer;
+import io.kernelfit.scanner.tree.LayerReader;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.util.function.LongConsumer;
+import org.apache.commons.io.input.ProxyInputStream;
+
+/**
+ * Reads a layer in three threads: one fetches and hashes, one inflates, and the caller's parses.
+ */
+final class LayerPipeline {
+  private LayerPipeline() {}
+
+  /** Gives a result only once every byte has been read and the digest has matched. */
+  static Layer read(ImageStore store, Descriptor layer, Limits limits, LongConsumer fetched)
+      throws IOException {
+    boolean ofContent = store.digestsAreOfContent();
+    InputStream blob = store.open(layer);
+    InputStream checked = ofContent ? blob : new VerifiedStream(blob, layer.digest(), layer.size());
+    try (InputStream packed = new ReadAhead(checked, "kernelfit-fetch")) {
+      MeteredStream metered = new MeteredStream(packed, fetched::accept);
+      InputStream content = new Expanded(metered);
+      content = ofContent ? new VerifiedStream(content, layer.digest(), -1) : content;
+      try (InputStream tar = new ReadAhead(content, "kernelfit-inflate")) {
+        return LayerReader.read(tar, metered::count, limits);
+      }
+    }
+  }
+
+  /** Reads the source to its end, where the digest is checked, even if the inflater stops short. */
+  private static final class Expanded extends ProxyInputStream {
+    private static final int TRAILING_BYTES = 64 << 20;
+    private final InputStream packed;
+
+    Expanded(InputStream packed) throws IOException {
+      super(Compression.expand(packed));
+      this.packed = packed;
+    }
+
+    @Override
+    protected void afterRead(int count) throws IOException {
+      if (count < 0) {
+        new MeteredStream(packed, Expanded::checkTrailing)
+            .transferTo(OutputStream.nullOutputStream());
+      }
+    }
+
+    private static void checkTrailing(long total) throws ScanException {
+      if (total > TRAILING_BYTES) {
+        throw ScanException.corrupt("much other data follows the compressed stream");
+      }
+    }
+  }
+}

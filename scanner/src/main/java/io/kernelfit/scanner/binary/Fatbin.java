@@ -1,0 +1,138 @@
+package io.kernelfit.scanner.binary;
+
+import io.kernelfit.core.gpu.ComputeCapability;
+import io.kernelfit.core.gpu.PtxVersion;
+import io.kernelfit.core.gpu.Target;
+import io.kernelfit.core.inventory.Code;
+import io.kernelfit.core.inventory.GpuModule.Packaging;
+import java.io.IOException;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** Reads a fatbin. NVIDIA does not document the layout; testdata/README.md gives what is known. */
+final class Fatbin {
+  private static final int HEADER_BYTES = 16;
+  private static final int ENTRY_BYTES = 48;
+  private static final int MOST_TARGETS = 256;
+  private static final long OLD_COMPRESSION = 0x1000;
+  private static final long LZ4 = 0x2000;
+  private static final long ZSTD = 0x8000;
+  private static final long ARCHITECTURE_SPECIFIC = 0x100000;
+  private static final long FAMILY_SPECIFIC = 0x200000;
+
+  /** A zstd block, with its headers. */
+  private static final int ZSTD_BLOCK_BYTES = 129 << 10;
+
+  private record Entry(
+      int kind, long header, long padded, long packed, PtxVersion version, int sm, long flags) {
+
+    static Entry read(byte[] bytes, int at) {
+      return new Entry(
+          Bytes.u16(bytes, at),
+          Bytes.u32(bytes, at + 4),
+          Bytes.extent(bytes, at + 8),
+          Bytes.u32(bytes, at + 16),
+          new PtxVersion(Bytes.u16(bytes, at + 26), Bytes.u16(bytes, at + 24)),
+          Bytes.i32(bytes, at + 28),
+          Bytes.i64(bytes, at + 40));
+    }
+
+    boolean isPlausible() {
+      return kind != 0 && header >= ENTRY_BYTES && header < 1 << 20 && sm >= 10 && sm < 1000;
+    }
+
+    boolean has(long flag) {
+      return (flags & flag) != 0;
+    }
+
+    /** Null for the kinds of entry that the driver does not choose among. */
+    @Nullable Code code() {
+      Target.Scope scope =
+          has(ARCHITECTURE_SPECIFIC)
+              ? Target.Scope.ARCHITECTURE
+              : has(FAMILY_SPECIFIC) ? Target.Scope.FAMILY : Target.Scope.GENERAL;
+      ComputeCapability capability = ComputeCapability.ofSm(sm);
+      return switch (kind) {
+        case 1 -> new Code(new Target(Target.Form.PTX, capability, scope), version, has(ZSTD));
+        case 2 -> new Code(new Target(Target.Form.CUBIN, capability, scope), null, has(ZSTD));
+        case 8 -> new Code(new Target(Target.Form.LTO, capability, scope), null, has(ZSTD));
+        default -> null;
+      };
+    }
+  }
+
+  private final Window window;
+  private final Payload payload = new Payload();
+
+  Fatbin(Window window) {
+    this.window = window;
+  }
+
+  /**
+   * Reads the fatbin at the window's position and moves past it; null if it holds no code. The
+   * window moves only over entries that hold together, so that a stray magic number hides nothing.
+   */
+  @Nullable Found read() throws IOException, DamagedCode {
+    if (!window.ensure(HEADER_BYTES)) {
+      throw new DamagedCode("a fatbin is cut short");
+    }
+    long end = window.position() + HEADER_BYTES + Bytes.extent(window.bytes, window.at + 8);
+    window.at += HEADER_BYTES;
+    Set<Code> code = new LinkedHashSet<>();
+    Kernels kernels = null;
+    boolean sawCubin = false;
+    while (window.position() < end) {
+      if (!window.ensure(ENTRY_BYTES)) {
+        throw new DamagedCode("a fatbin is cut short");
+      }
+      Entry entry = Entry.read(window.bytes, window.at);
+      long next = window.position() + entry.header() + entry.padded();
+      if (!entry.isPlausible() || next > end || code.size() > MOST_TARGETS) {
+        throw new DamagedCode("a fatbin has an entry with an impossible size or target");
+      }
+      Code one = entry.code();
+      if (one != null) {
+        code.add(one);
+        Target.Form form = one.target().form();
+        boolean cubin = form == Target.Form.CUBIN;
+        // One look is enough, but a cubin says more than PTX, and kernels may be compiled out.
+        if (form != Target.Form.LTO
+            && (kernels == null || !kernels.present || (cubin && !sawCubin))) {
+          Kernels seen = inspect(entry, cubin);
+          kernels = kernels == null || !kernels.present || seen.present ? seen : kernels;
+          sawCubin |= cubin;
+        }
+      }
+      if (!window.moveTo(next)) {
+        throw new DamagedCode("a fatbin is cut short");
+      }
+    }
+    return code.isEmpty()
+        ? null
+        : new Found(Packaging.FATBIN, List.copyOf(code), kernels == null ? new Kernels() : kernels);
+  }
+
+  private Kernels inspect(Entry entry, boolean cubin) throws IOException {
+    boolean packed = entry.has(LZ4 | ZSTD);
+    long stored =
+        packed && entry.packed() > 0 ? Math.min(entry.packed(), entry.padded()) : entry.padded();
+    int length = (int) Math.min(stored, entry.has(ZSTD) ? ZSTD_BLOCK_BYTES : Payload.BYTES);
+    if (entry.has(OLD_COMPRESSION)
+        || !window.moveTo(window.position() + entry.header())
+        || !window.ensure(length)) {
+      return new Kernels();
+    }
+    byte[] bytes = window.bytes;
+    int from = window.at;
+    int to = from + length;
+    if (packed) {
+      to = entry.has(ZSTD) ? payload.zstd(bytes, from, to) : payload.lz4(bytes, from, to);
+      from = 0;
+      bytes = payload.bytes;
+    }
+    boolean whole = length == stored && to - from < Payload.BYTES;
+    return cubin ? Cubin.kernels(bytes, from, to) : Ptx.kernels(bytes, from, to, whole);
+  }
+}

@@ -1,0 +1,21 @@
+package io.kernelfit.scanner.binary;
+
+import io.kernelfit.core.gpu.CudaVersion;
+import io.kernelfit.core.inventory.Code;
+import io.kernelfit.core.inventory.GpuModule.Packaging;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** One module, before it is counted with its like. */
+record Found(
+    Packaging packaging,
+    List<Code> code,
+    boolean kernels,
+    String family,
+    long signature,
+    @Nullable CudaVersion toolkit) {
+
+  Found(Packaging packaging, List<Code> code, Kernels kernels) {
+    this(packaging, code, kernels.present, kernels.family(), kernels.signature(), kernels.toolkit);
+  }
+}

@@ -1,0 +1,241 @@
+package io.kernelfit.scanner.http;
+
+import io.kernelfit.scanner.io.ScanException;
+import io.kernelfit.scanner.io.Text;
+import java.io.IOException;
+import java.io.InterruptedIOException;
+import java.net.InetAddress;
+import java.net.URI;
+import java.net.URISyntaxException;
+import java.net.UnknownHostException;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.ThreadLocalRandom;
+import javax.net.ssl.SSLException;
+import org.apache.hc.client5.http.classic.methods.HttpUriRequestBase;
+import org.apache.hc.client5.http.impl.classic.CloseableHttpClient;
+import org.apache.hc.client5.http.utils.DateUtils;
+import org.apache.hc.core5.http.HttpHost;
+import org.apache.hc.core5.http.io.entity.ByteArrayEntity;
+import org.apache.hc.core5.io.CloseMode;
+import org.jspecify.annotations.Nullable;
+
+/** An HTTP client that retries, and follows redirects without giving credentials away. */
+public final class Http implements AutoCloseable {
+  private static final int ATTEMPTS = 5;
+  private static final int REDIRECTS = 10;
+  private static final Duration LONGEST_WAIT = Duration.ofSeconds(30);
+  private static final Set<Integer> PASSING = Set.of(408, 429, 500, 502, 503, 504);
+  private static final Set<Integer> MOVED = Set.of(301, 302, 303, 307, 308);
+
+  private final Network network;
+  private final Connections.Rule rule;
+  private @Nullable CloseableHttpClient client;
+
+  private Http(Network network, Connections.Rule rule) {
+    this.network = network;
+    this.rule = rule;
+  }
+
+  /** For addresses that a user or a registry names. */
+  public static Http guarded(Network network, boolean loopbackAllowed) {
+    return new Http(network, address -> AddressRules.objection(address, loopbackAllowed));
+  }
+
+  /** For addresses that the admin or the cloud set, such as a metadata server's. */
+  public static Http unguarded(Network network) {
+    return new Http(network, _ -> Optional.empty());
+  }
+
+  /** Gives the last answer, whatever its status. */
+  public Response send(Request request) throws ScanException {
+    Request next = request;
+    for (int hop = 0; hop <= REDIRECTS; hop++) {
+      Response response = retrying(next);
+      String location = response.header("Location");
+      if (!MOVED.contains(response.status()) || location.isEmpty()) {
+        return response;
+      }
+      response.close();
+      next = redirected(next, resolve(next.uri, location));
+    }
+    throw new ScanException(
+        ScanException.Kind.UNREACHABLE, host(request.uri) + " redirects without end");
+  }
+
+  /** Only a blob may come over plain HTTP from a secure registry, since its digest is checked. */
+  private static Request redirected(Request request, URI to) throws ScanException {
+    if (Request.origin(to).equals(Request.origin(request.uri))) {
+      return request.to(to);
+    }
+    boolean downgrade = request.uri.getScheme().equals("https") && !to.getScheme().equals("https");
+    if (request.body != null || (downgrade && !request.uri.getRawPath().contains("/blobs/"))) {
+      throw new ScanException(
+          ScanException.Kind.REFUSED, "refused to follow " + request + " to " + Request.origin(to));
+    }
+    return request.to(to).header("Authorization", "");
+  }
+
+  /** A URL that a server gave, relative to the one that was asked. */
+  public static URI resolve(URI base, String location) throws ScanException {
+    try {
+      URI uri = base.resolve(new URI(location.strip()));
+      if (uri.getHost() != null
+          && uri.getPort() < 65536
+          && uri.getRawUserInfo() == null
+          && uri.getScheme().matches("https?")) {
+        return uri;
+      }
+    } catch (URISyntaxException e) {
+      // Reported below, without the URL, which may be signed.
+    }
+    throw new ScanException(
+        ScanException.Kind.REFUSED,
+        host(base) + " points to something that is not a plain HTTP URL");
+  }
+
+  private Response retrying(Request request) throws ScanException {
+    Duration waited = Duration.ZERO;
+    for (int attempt = 1; ; attempt++) {
+      Duration wait = backoff(attempt);
+      try {
+        Response response = once(request);
+        wait = retryAfter(response.header("Retry-After")).orElse(wait);
+        waited = waited.plus(wait);
+        if (!PASSING.contains(response.status())
+            || attempt == ATTEMPTS
+            || waited.compareTo(LONGEST_WAIT) > 0) {
+          return response;
+        }
+        response.close();
+      } catch (IOException e) {
+        int attempts =
+            switch (e) {
+              case ScanException _, UnknownHostException _ -> 1;
+              case InterruptedIOException _, SSLException _ -> 2;
+              default -> 3;
+            };
+        if (attempt >= attempts) {
+          throw failure(request.uri, e, network.stall());
+        }
+      }
+      pause(wait);
+    }
+  }
+
+  /** One request, with no retry or redirect. */
+  public Response once(Request request) throws IOException {
+    vet(request.uri);
+    HttpUriRequestBase call = new HttpUriRequestBase(request.method, request.uri);
+    request.headers.forEach(call::setHeader);
+    if (request.body != null) {
+      call.setEntity(new ByteArrayEntity(request.body, null));
+    }
+    // The socket's own timeout does not end headers that come a byte at a time.
+    Thread watchdog = Thread.startVirtualThread(() -> cancelLater(call));
+    try {
+      var answer = client().executeOpen(HttpHost.create(request.uri), call, null);
+      return new Response(request.uri, answer, call::cancel, network.stall());
+    } catch (RuntimeException e) {
+      throw new IOException(Text.reason(e), e);
+    } finally {
+      watchdog.interrupt();
+    }
+  }
+
+  private void cancelLater(HttpUriRequestBase call) {
+    try {
+      Thread.sleep(network.stall().multipliedBy(4));
+      call.cancel();
+    } catch (InterruptedException answered) {
+      // There is nothing left to watch.
+    }
+  }
+
+  /** A proxy resolves names itself, so all that can be done is to see what they mean here. */
+  private void vet(URI uri) throws ScanException {
+    String host = uri.getHost();
+    Optional<InetAddress> literal = AddressRules.literal(host);
+    if (literal.isPresent()) {
+      Connections.vet(host, literal.get(), rule);
+    } else if (network.proxies().https().isPresent() || network.proxies().http().isPresent()) {
+      try {
+        for (InetAddress address : InetAddress.getAllByName(host)) {
+          Connections.vet(host, address, rule);
+        }
+      } catch (UnknownHostException onlyTheProxyKnows) {
+        // Usual where a proxy is the only way out.
+      }
+    }
+  }
+
+  private static Optional<Duration> retryAfter(String header) {
+    if (header.matches("[0-9]{1,9}")) {
+      return Optional.of(Duration.ofSeconds(Long.parseLong(header)));
+    }
+    return Optional.ofNullable(header.isEmpty() ? null : DateUtils.parseStandardDate(header))
+        .map(date -> Duration.between(Instant.now(), date))
+        .filter(Duration::isPositive);
+  }
+
+  /** The wait after a failed attempt, with jitter. */
+  public Duration backoff(int attempt) {
+    long nanos = network.backoff().toNanos() << (attempt - 1);
+    return Duration.ofNanos(nanos + ThreadLocalRandom.current().nextLong(nanos / 2 + 1));
+  }
+
+  public static void pause(Duration wait) throws ScanException {
+    try {
+      Thread.sleep(wait);
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+      throw new ScanException(ScanException.Kind.UNREACHABLE, "the scan was cancelled", e);
+    }
+  }
+
+  /** The error that a failed exchange with {@code uri} means. */
+  public ScanException failure(URI uri, IOException e) {
+    return failure(uri, e, network.stall());
+  }
+
+  static ScanException failure(URI uri, IOException e, Duration stall) {
+    if (e instanceof ScanException typed) {
+      return typed;
+    }
+    if (e.getCause() instanceof ScanException typed) {
+      return typed;
+    }
+    String reason = Text.printable(Text.reason(e), 200);
+    String what =
+        switch (e) {
+          case UnknownHostException _ -> "cannot be reached: no such host";
+          case InterruptedIOException _ ->
+              "stalled: it sent nothing, or next to nothing, for " + stall.toSeconds() + " s";
+          case SSLException _ when reason.contains("PKIX") ->
+              "has a certificate that is not trusted; give its CA in the CA bundle";
+          case SSLException _ -> "failed to speak TLS: " + reason;
+          default -> "cannot be reached: " + reason;
+        };
+    return new ScanException(ScanException.Kind.UNREACHABLE, host(uri) + " " + what, e);
+  }
+
+  static String host(URI uri) {
+    return uri.getHost() + (uri.getPort() < 0 ? "" : ":" + uri.getPort());
+  }
+
+  private synchronized CloseableHttpClient client() {
+    if (client == null) {
+      client = Connections.client(network, rule);
+    }
+    return client;
+  }
+
+  @Override
+  public synchronized void close() {
+    if (client != null) {
+      client.close(CloseMode.IMMEDIATE);
+    }
+  }
+}

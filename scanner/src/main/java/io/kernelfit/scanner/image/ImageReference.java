@@ -1,0 +1,110 @@
+package io.kernelfit.scanner.image;
+
+import io.kernelfit.scanner.io.Digest;
+import io.kernelfit.scanner.io.Text;
+import java.util.Locale;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The name of an image in a registry, with Docker's defaults filled in.
+ *
+ * @param registry a host in lower case, with its port if it has one
+ * @param tag empty if there is only a digest
+ */
+public record ImageReference(
+    String registry, String repository, String tag, @Nullable Digest digest) {
+  public static final String DOCKER_HUB = "docker.io";
+
+  private static final String LABEL = "[a-z0-9](?:[a-z0-9-]*[a-z0-9])?";
+  private static final Pattern HOST =
+      Pattern.compile("(?:%s(?:\\.%s)*|\\[[0-9a-f:]+])(?::([0-9]{1,5}))?".formatted(LABEL, LABEL));
+  private static final Pattern REPOSITORY =
+      Pattern.compile("[a-z0-9]++(?:(?:__|[._/]|-++)[a-z0-9]++)*+");
+  private static final Pattern TAG = Pattern.compile("\\w[\\w.-]{0,127}");
+
+  /** Parses {@code [HOST[:PORT]/]REPOSITORY[:TAG][@DIGEST]}. */
+  public static ImageReference parse(String text) {
+    String rest = text.strip();
+    int at = rest.indexOf('@');
+    Digest digest = at < 0 ? null : Digest.parse(rest.substring(at + 1));
+    rest = at < 0 ? rest : rest.substring(0, at);
+    if (rest.contains("://")) {
+      throw invalid(text, "leave out the scheme");
+    }
+    String tag = digest == null ? "latest" : "";
+    int colon = rest.lastIndexOf(':');
+    if (colon > rest.lastIndexOf('/')) {
+      tag = rest.substring(colon + 1);
+      rest = rest.substring(0, colon);
+      if (!TAG.matcher(tag).matches()) {
+        throw invalid(text, "a tag is 1 to 128 letters, digits, dots, dashes and underscores");
+      }
+    }
+    if (rest.length() > 255) {
+      throw invalid(text, "a name has at most 255 characters");
+    }
+    String first = rest.substring(0, Math.max(rest.indexOf('/'), 0));
+    boolean hosted = first.matches("localhost|.*[.:A-Z].*");
+    String registry = hosted ? canonicalHost(first) : DOCKER_HUB;
+    String repository = hosted ? rest.substring(first.length() + 1) : rest;
+    Matcher host = HOST.matcher(registry);
+    if (!host.matches() || (host.group(1) != null && Integer.parseInt(host.group(1)) > 65535)) {
+      throw invalid(text, "its registry is not a host with an optional port");
+    }
+    if (!REPOSITORY.matcher(repository).matches()) {
+      throw invalid(text, "a repository has lower-case letters and digits, parted by . _ - or /");
+    }
+    boolean official = registry.equals(DOCKER_HUB) && !repository.contains("/");
+    return new ImageReference(registry, (official ? "library/" : "") + repository, tag, digest);
+  }
+
+  /** In lower case, and with one name for Docker Hub. */
+  public static String canonicalHost(String host) {
+    String lower = host.toLowerCase(Locale.ROOT);
+    return lower.equals("index.docker.io") || lower.equals("registry-1.docker.io")
+        ? DOCKER_HUB
+        : lower;
+  }
+
+  private static IllegalArgumentException invalid(String text, String rule) {
+    return new IllegalArgumentException(
+        "'" + Text.printable(text, 300) + "' is not an image reference: " + rule);
+  }
+
+  /** The registry and the repository. */
+  public String name() {
+    return registry + "/" + repository;
+  }
+
+  public ImageReference withDigest(Digest pinned) {
+    return new ImageReference(registry, repository, tag, pinned);
+  }
+
+  /**
+   * Whether a pattern covers this repository. {@code *} is all. Otherwise it is a host, with an
+   * optional path of which whole names must match: {@code *.example.com/team} covers {@code
+   * eu.example.com/team/app} and not {@code eu.example.com/team2}. A {@code *} matches within one
+   * name or host label, and {@code **} across them, but never from the host into the path.
+   */
+  public boolean matches(String pattern) {
+    String clean = pattern.strip().replaceFirst("^https?://", "").replaceFirst("/+$", "");
+    int slash = clean.indexOf('/');
+    String host = canonicalHost(slash < 0 ? clean : clean.substring(0, slash));
+    return (host.equals("*") || registry.matches(glob(host, "[^.:]*")))
+        && (slash < 0 || repository.matches(glob(clean.substring(slash + 1), "[^/]*") + "(/.*)?"));
+  }
+
+  private static String glob(String glob, String star) {
+    return Pattern.quote(glob)
+        .replace("**", "\0")
+        .replace("*", "\\E" + star + "\\Q")
+        .replace("\0", "\\E.*\\Q");
+  }
+
+  @Override
+  public String toString() {
+    return name() + (tag.isEmpty() ? "" : ":" + tag) + (digest == null ? "" : "@" + digest);
+  }
+}
