@@ -10,6 +10,28 @@
   <artifactId>kernelfit-kernels</artifactId>
   <description>The validation kernels.</description>
 
-  <dependencies>
-  </dependencies>
+  <build>
+    <resources>
+      <resource><directory>target/cuda</directory></resource>
+    </resources>
+    <plugins>
+      <plugin>
+        <groupId>org.codehaus.mojo</groupId>
+        <artifactId>exec-maven-plugin</artifactId>
+        <version>3.5.0</version>
+        <executions>
+          <execution>
+            <id>nvcc</id>
+            <phase>generate-resources</phase>
+            <goals><goal>exec</goal></goals>
+            <configuration>
+              <executable>make</executable>
+              <commandlineArgs>--silent --jobs=4</commandlineArgs>
+              <environmentVariables><MAKEFLAGS/></environmentVariables>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+    </plugins>
+  </build>
 </project>

@@ -10,8 +10,103 @@
   <artifactId>kernelfit-node-agent</artifactId>
   <description>Detects and validates the GPUs of a node, and labels it.</description>
 
+  <properties>
+    <jcuda.version>12.6.0</jcuda.version>
+    <main.class>io.kernelfit.agent.command.Main</main.class>
+  </properties>
+
   <dependencies>
     <dependency><groupId>io.kernelfit</groupId><artifactId>kernelfit-placement</artifactId></dependency>
     <dependency><groupId>io.kernelfit</groupId><artifactId>kernelfit-kernels</artifactId></dependency>
+    <dependency>
+      <groupId>io.fabric8</groupId>
+      <artifactId>kubernetes-client</artifactId>
+      <exclusions><exclusion><groupId>io.fabric8</groupId><artifactId>kubernetes-httpclient-vertx</artifactId></exclusion></exclusions>
+    </dependency>
+    <dependency><groupId>io.fabric8</groupId><artifactId>kubernetes-httpclient-jdk</artifactId></dependency>
+    <dependency><groupId>org.slf4j</groupId><artifactId>slf4j-simple</artifactId><version>2.0.17</version></dependency>
+    <dependency><groupId>info.picocli</groupId><artifactId>picocli</artifactId></dependency>
+    <dependency>
+      <groupId>org.jcuda</groupId>
+      <artifactId>jcuda</artifactId>
+      <version>${jcuda.version}</version>
+      <exclusions><exclusion><groupId>org.jcuda</groupId><artifactId>jcuda-natives</artifactId></exclusion></exclusions>
+    </dependency>
   </dependencies>
+
+  <build>
+    <finalName>kernelfit-agent</finalName>
+    <plugins>
+      <plugin>
+        <artifactId>maven-dependency-plugin</artifactId>
+        <executions>
+          <!-- Only the driver binding, which is 1 MB of the natives' 26. -->
+          <execution>
+            <id>jcuda-driver</id>
+            <phase>generate-resources</phase>
+            <goals><goal>unpack</goal></goals>
+            <configuration>
+              <artifactItems>
+                <artifactItem>
+                  <groupId>org.jcuda</groupId>
+                  <artifactId>jcuda-natives</artifactId>
+                  <version>${jcuda.version}</version>
+                  <classifier>linux-x86_64</classifier>
+                </artifactItem>
+              </artifactItems>
+              <includes>lib/libJCudaDriver-*</includes>
+              <overWriteReleases>true</overWriteReleases>
+              <outputDirectory>${project.build.outputDirectory}</outputDirectory>
+            </configuration>
+          </execution>
+          <execution>
+            <id>libraries</id>
+            <phase>package</phase>
+            <goals><goal>copy-dependencies</goal></goals>
+            <configuration>
+              <includeScope>runtime</includeScope>
+              <overWriteReleases>true</overWriteReleases>
+              <outputDirectory>${project.build.directory}/lib</outputDirectory>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+      <plugin>
+        <artifactId>maven-jar-plugin</artifactId>
+        <configuration>
+          <archive>
+            <manifest>
+              <mainClass>${main.class}</mainClass>
+              <addClasspath>true</addClasspath>
+              <classpathPrefix>lib</classpathPrefix>
+              <addDefaultImplementationEntries>true</addDefaultImplementationEntries>
+            </manifest>
+          </archive>
+        </configuration>
+      </plugin>
+      <plugin>
+        <groupId>com.google.cloud.tools</groupId>
+        <artifactId>jib-maven-plugin</artifactId>
+        <configuration>
+          <skip>false</skip>
+          <from><image>${image.base}</image></from>
+          <to><image>${image.repository}/agent:${image.tag}</image></to>
+          <containerizingMode>packaged</containerizingMode>
+          <container>
+            <mainClass>${main.class}</mainClass>
+            <jvmFlags><jvmFlag>@/app/jvm.options</jvmFlag></jvmFlags>
+            <args><arg>probe</arg></args>
+            <user>65532:65532</user>
+            <format>OCI</format>
+            <environment>
+              <NVIDIA_DRIVER_CAPABILITIES>compute,utility</NVIDIA_DRIVER_CAPABILITIES>
+              <!-- Where GKE mounts the driver. -->
+              <LD_LIBRARY_PATH>/usr/local/nvidia/lib64</LD_LIBRARY_PATH>
+              <MALLOC_ARENA_MAX>1</MALLOC_ARENA_MAX>
+            </environment>
+          </container>
+        </configuration>
+      </plugin>
+    </plugins>
+  </build>
 </project>

@@ -76,3 +76,50 @@ pods:
 # Derive the labels from NVIDIA's GPU feature discovery on nodes where the agent does not run.
 featureDiscovery:
   enabled: false
+
+# The DaemonSet that validates GPUs and labels their nodes; see docs/agent.md.
+agent:
+  enabled: true
+  # How the agent reaches every GPU without taking one: runtimeClass, cdi, nri or hostPath.
+  gpuAccess: runtimeClass
+  # For runtimeClass and cdi. Empty where NVIDIA's runtime is the default one.
+  runtimeClassName: nvidia
+  # For cdi and nri.
+  cdiDevice: management.nvidia.com/gpu=all
+  # For hostPath: the node's folder that has the driver's libraries in lib64. This one is GKE's.
+  driverDir: /home/kubernetes/bin/nvidia
+  # Needed to open the GPUs under hostPath, and to see MIG slices under runtimeClass.
+  privileged: false
+  # The kubelet's root folder. It tells which GPUs pods hold. Empty: go by use alone.
+  kubeletDir: /var/lib/kubelet
+  # How often the GPUs are listed. An agent counts as silent after five of these.
+  pollInterval: 1m
+  revalidateAfter: 24h
+  # When a probe counts as hung.
+  probeTimeout: 1m
+  # How long after a driver upgrade a missing driver is not yet a failure.
+  maintenanceGrace: 15m
+  # The age of a Node at which kernelfit.io/not-validated is lifted without a pass.
+  startupTaintDeadline: 15m
+  # Also keeps pods that kernelfit does not place off a failed node.
+  taintOnFailure: false
+  # Keeps nodes in service when at least this many, and this share of all, fail for one reason.
+  breaker:
+    enabled: true
+    minNodes: 3
+    percent: 50
+  # Confines each agent to its own node. Needs Kubernetes 1.30.
+  admissionPolicy: true
+  port: 9410
+  resources:
+    requests: {cpu: 20m, memory: 128Mi}
+    # A probe holds a CUDA context for a second or two.
+    limits: {memory: 1Gi}
+  # With neither of these, it runs where the GPU Operator, NFD or a cloud's labels tell of a GPU.
+  nodeSelector: {}
+  affinity: {}
+  tolerations: [{operator: Exists}]
+  priorityClassName: ""
+  podLabels: {}
+  podAnnotations: {}
+  env: []

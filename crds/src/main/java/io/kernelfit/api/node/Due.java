@@ -1,0 +1,33 @@
+package io.kernelfit.api.node;
+
+import com.fasterxml.jackson.annotation.JsonValue;
+
+/** Why a GPU is to be validated. */
+public enum Due {
+  FIRST_RUN(true),
+  REBOOT(true),
+  DRIVER_CHANGE(true),
+  XID(true),
+  ECC_ERROR(true),
+  DEVICE_CHANGE(false),
+  REQUEST(false),
+  RETRY(false),
+  SCHEDULE(false);
+
+  private final boolean voidsPass;
+
+  Due(boolean voidsPass) {
+    this.voidsPass = voidsPass;
+  }
+
+  /** Whether an earlier pass proves nothing any more, so that a busy GPU is pending meanwhile. */
+  public boolean voidsPass() {
+    return voidsPass;
+  }
+
+  @JsonValue
+  @Override
+  public String toString() {
+    return CamelCase.of(this);
+  }
+}

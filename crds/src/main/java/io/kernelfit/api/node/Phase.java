@@ -1,0 +1,23 @@
+package io.kernelfit.api.node;
+
+import com.fasterxml.jackson.annotation.JsonValue;
+
+/** Where a node stands. */
+public enum Phase {
+  VALIDATED,
+  /** Some GPU has not been tried yet. The node gets work. */
+  PENDING,
+  FAILED,
+  /** No GPU has ever been seen here. */
+  NO_GPU,
+  /** The driver or the MIG layout is being changed. The labels stay as they were. */
+  MAINTENANCE,
+  /** The agent has gone silent. */
+  UNKNOWN;
+
+  @JsonValue
+  @Override
+  public String toString() {
+    return CamelCase.of(this);
+  }
+}

@@ -1,0 +1,33 @@
+package io.kernelfit.api.node;
+
+import com.fasterxml.jackson.annotation.JsonValue;
+
+/** What came of a check, a GPU or a node. docs/agent.md says what to do about each. */
+public enum Reason {
+  PASSED,
+  DEGRADED,
+  BUSY,
+  UNSUPPORTED,
+  DRIVER_TOO_OLD,
+  MAINTENANCE,
+  AGENT_SILENT,
+  NO_DRIVER,
+  STUB_LIBRARY,
+  DRIVER_MISMATCH,
+  DRIVER_ERROR,
+  NO_DEVICE,
+  DEVICE_LOST,
+  DEVICE_UNAVAILABLE,
+  LOAD_REFUSED,
+  LAUNCH_REFUSED,
+  STICKY_FAULT,
+  WRONG_RESULT,
+  HANG,
+  CRASH;
+
+  @JsonValue
+  @Override
+  public String toString() {
+    return CamelCase.of(this);
+  }
+}

@@ -1,0 +1,40 @@
+# Compiles each module to MODULE.compute_XY.ptx, and that to one MODULE.sm_XY.cubin per target.
+# There are no fatbins: the agent picks the file, so it knows whether machine code or PTX ran, and
+# no driver meets a compression format or an architecture that it does not know.
+
+NVCC ?= nvcc
+PTXAS := $(dir $(realpath $(shell command -v $(NVCC))))ptxas
+SOURCE := src/main/cuda
+DIR := target/cuda/io/kernelfit/kernels
+
+FROM_89 := 89 90 100 101 103 120 121
+FROM_80 := 80 86 87 $(FROM_89)
+SPECIFIC := 90a $(foreach sm,100 101 103 120 121,$(sm)a $(sm)f)
+
+.DELETE_ON_ERROR:
+.DEFAULT_GOAL := $(DIR)/index
+
+# $(call module,NAME,SOURCE,PTX TARGET,PTX VERSION,CUBIN TARGETS)
+# nvcc stamps PTX with its own version, which older drivers refuse. It gets the lowest version that
+# we need instead; ptxas then fails if the code uses anything newer.
+define module
+FILES += $(DIR)/$1.compute_$3.ptx $(5:%=$(DIR)/$1.sm_%.cubin)
+$(DIR)/$1.compute_$3.ptx: $(SOURCE)/$2 $(SOURCE)/product.cuh Makefile
+	mkdir -p $(DIR)
+	$(NVCC) --ptx -arch=compute_$3 -DFORMAT_$1 -Werror all-warnings -Wno-deprecated-gpu-targets -o $$@ $$<
+	sed -i 's/^\.version .*/.version $4/' $$@
+$(5:%=$(DIR)/$1.sm_%.cubin): $(DIR)/$1.sm_%.cubin: $(DIR)/$1.compute_$3.ptx
+	$(PTXAS) -arch=sm_$$* -o $$@ $$<
+endef
+
+$(eval $(call module,base,base.cu,50,8.0,50 52 53 60 61 62 70 72))
+$(eval $(call module,base,base.cu,75,8.0,75 $(FROM_80) $(SPECIFIC)))
+$(eval $(call module,fp16,wmma.cu,70,8.0,70 72 75 $(FROM_80)))
+$(eval $(call module,bf16,wmma.cu,80,8.0,$(FROM_80)))
+$(eval $(call module,tf32,wmma.cu,80,8.0,$(FROM_80)))
+# fp8 mma came with PTX 8.4. Every GPU that has no cubin here needs a newer driver than that anyway.
+$(eval $(call module,fp8,fp8.cu,89,8.4,$(FROM_89)))
+$(eval $(call module,fp8,fp8.cu,90a,8.0,90a))
+
+$(DIR)/index: $(FILES)
+	printf '%s\n' $(notdir $^) >$@

@@ -1,0 +1,56 @@
+package io.kernelfit.agent.checks;
+
+import io.kernelfit.core.gpu.ComputeCapability;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Locale;
+
+/** The checks, in the order in which they run. */
+public enum Check {
+  CONTEXT(Decides.NODE, 0),
+  NATIVE(Decides.NODE, 0),
+  COPIES(Decides.NODE, 0),
+  MEMORY(Decides.NODE, 0),
+  BANDWIDTH(Decides.NODE, 0),
+  JIT(Decides.JIT, 0),
+  PTX_VERSION(Decides.JIT, 0),
+  ARCH_SPECIFIC(Decides.FEATURE, 90),
+  FAMILY_SPECIFIC(Decides.FEATURE, 100),
+  FP16(Decides.FEATURE, 70),
+  BF16(Decides.FEATURE, 80),
+  TF32(Decides.FEATURE, 80),
+  FP8(Decides.FEATURE, 89);
+
+  /** What a failure takes away. */
+  public enum Decides {
+    /** All work. */
+    NODE,
+    /** Images that have only PTX for this GPU. */
+    JIT,
+    /** The feature label that has the check's name. */
+    FEATURE
+  }
+
+  private final Decides decides;
+  private final int fromSm;
+
+  Check(Decides decides, int fromSm) {
+    this.decides = decides;
+    this.fromSm = fromSm;
+  }
+
+  /** The checks for what a GPU has. */
+  public static List<Check> of(ComputeCapability capability) {
+    return Arrays.stream(values()).filter(check -> capability.sm() >= check.fromSm).toList();
+  }
+
+  public Decides decides() {
+    return decides;
+  }
+
+  /** Its name in a GpuNode and in labels, such as {@code ptx-version}. */
+  @Override
+  public String toString() {
+    return name().toLowerCase(Locale.ROOT).replace('_', '-');
+  }
+}

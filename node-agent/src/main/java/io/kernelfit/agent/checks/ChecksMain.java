@@ -1,0 +1,82 @@
+package io.kernelfit.agent.checks;
+
+import io.kernelfit.agent.child.Parent;
+import io.kernelfit.agent.detect.NvmlListing;
+import io.kernelfit.agent.driver.Cuda;
+import io.kernelfit.agent.driver.GpuException;
+import io.kernelfit.api.node.Reason;
+import io.kernelfit.core.gpu.Target.Scope;
+import java.util.List;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The child process that runs checks on the one GPU in {@code CUDA_VISIBLE_DEVICES}. It stops at
+ * the first failure, since a sticky error spoils every later call in the process.
+ */
+public final class ChecksMain {
+  private @Nullable Session session;
+
+  private ChecksMain() {}
+
+  /** Takes the UUID of a GPU that must be idle (or ""), a {@link Drill}, and the checks. */
+  public static void main(String[] args) {
+    List<Check> checks =
+        List.of(args).subList(2, args.length).stream().map(Check::valueOf).toList();
+    Parent.serve(() -> new ChecksMain().run(args[0], Drill.valueOf(args[1]), checks));
+  }
+
+  private void run(String idleUuid, Drill drill, List<Check> checks) {
+    boolean sound = report(Check.CONTEXT, () -> open(idleUuid));
+    Session opened = session;
+    if (opened == null) {
+      return;
+    }
+    CodeChecks code = new CodeChecks(opened);
+    MemoryChecks memory = new MemoryChecks(opened);
+    for (int i = 0; sound && i < checks.size(); i++) {
+      Check check = checks.get(i);
+      sound =
+          report(
+              check,
+              () ->
+                  switch (check) {
+                    case CONTEXT -> throw new IllegalArgumentException("it always runs first");
+                    case NATIVE -> code.machineCode(drill);
+                    case COPIES -> memory.copies();
+                    case MEMORY -> memory.pattern();
+                    case BANDWIDTH -> memory.bandwidth();
+                    case JIT -> code.jit();
+                    case PTX_VERSION -> code.newestPtx();
+                    case ARCH_SPECIFIC -> code.specific(Scope.ARCHITECTURE);
+                    case FAMILY_SPECIFIC -> code.specific(Scope.FAMILY);
+                    case FP16, BF16, TF32, FP8 -> TensorProduct.run(opened, check);
+                  });
+    }
+  }
+
+  private String open(String idleUuid) {
+    if (!idleUuid.isEmpty()) {
+      NvmlListing.requireIdle(idleUuid);
+    }
+    Session opened = new Session(Cuda.open());
+    session = opened;
+    return opened.multiprocessors + " multiprocessors, through " + opened.cuda.binding();
+  }
+
+  /** Whether the next check may run. */
+  private static boolean report(Check check, Supplier<String> work) {
+    Parent.send("begin", check);
+    long start = System.nanoTime();
+    Reason result = Reason.PASSED;
+    String message;
+    try {
+      message = work.get();
+    } catch (GpuException e) {
+      result = e.fault().reason();
+      message = e.fault().message();
+    }
+    Parent.send("end", result, message, (System.nanoTime() - start) / 1_000_000);
+    return result == Reason.PASSED || result == Reason.UNSUPPORTED;
+  }
+}

@@ -1,0 +1,95 @@
+package io.kernelfit.agent.daemon;
+
+import io.fabric8.kubernetes.api.model.Node;
+import io.fabric8.kubernetes.client.KubernetesClient;
+import io.fabric8.kubernetes.client.KubernetesClientException;
+import io.kernelfit.agent.probe.Hardware;
+import io.kernelfit.agent.publish.Heartbeat;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.net.InetSocketAddress;
+import java.time.Duration;
+import java.util.Optional;
+import java.util.concurrent.Semaphore;
+import java.util.concurrent.ThreadLocalRandom;
+import java.util.concurrent.TimeUnit;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Keeps one Node's labels true, until it must restart. */
+public final class Agent {
+  private static final Logger LOG = LoggerFactory.getLogger(Agent.class);
+  private static final Duration FIRST_RETRY = Duration.ofMillis(500);
+
+  /** Bounds the write rate if something else keeps undoing our labels. */
+  private static final Duration LEAST_PAUSE = Duration.ofMillis(200);
+
+  /** More than the client spends on retrying one round's requests. */
+  private static final Duration SLACK = Duration.ofMinutes(5);
+
+  private final Settings settings;
+  private final Semaphore wake = new Semaphore(0);
+  private final Vitals vitals;
+  private final Round round;
+  private final Heartbeat heartbeat;
+
+  public Agent(KubernetesClient client, Hardware hardware, Settings settings) {
+    this.settings = settings;
+    vitals = new Vitals(settings.poll().plus(settings.probeTimeout().multipliedBy(2)).plus(SLACK));
+    round = new Round(client, hardware, settings, vitals, wake::release);
+    heartbeat = new Heartbeat(client, settings.poll());
+  }
+
+  /** Serves health and metrics at {@code address}, and returns when a restart is needed. */
+  public void run(InetSocketAddress address) throws IOException, InterruptedException {
+    Endpoints endpoints = new Endpoints(address, vitals, () -> Metrics.render(vitals, round));
+    Thread.ofPlatform().daemon().name("heartbeat").start(this::beat);
+    try (endpoints;
+        var _ = round.xidWatch) {
+      LOG.info("Restarting, since {}", loop());
+    }
+  }
+
+  private String loop() throws InterruptedException {
+    long retry = FIRST_RETRY.toNanos();
+    while (true) {
+      vitals.progress();
+      wake.drainPermits();
+      long wait;
+      try {
+        Optional<String> restart = round.run();
+        if (restart.isPresent()) {
+          return restart.get();
+        }
+        vitals.published(true);
+        retry = FIRST_RETRY.toNanos();
+        wait = round.nanosUntilLook();
+      } catch (KubernetesClientException | UncheckedIOException e) {
+        LOG.warn("Will try again: {}", e.getMessage());
+        vitals.published(false);
+        // Spread out, so that a fleet does not meet a returning API server all at once.
+        wait = ThreadLocalRandom.current().nextLong(retry / 2, retry);
+        retry = Math.min(2 * retry, Math.max(settings.poll().toNanos(), retry));
+      }
+      Thread.sleep(LEAST_PAUSE);
+      boolean _ = wake.tryAcquire(wait, TimeUnit.NANOSECONDS);
+    }
+  }
+
+  /** On a thread of its own, since validating many hung GPUs takes longer than a Lease lasts. */
+  private void beat() {
+    try {
+      while (true) {
+        Optional<Node> node = round.nodes.latest();
+        try {
+          node.filter(_ -> vitals.alive()).ifPresent(heartbeat::beat);
+        } catch (KubernetesClientException e) {
+          LOG.warn("Could not renew the Lease: {}", e.getMessage());
+        }
+        Thread.sleep(node.isPresent() ? heartbeat.interval() : FIRST_RETRY);
+      }
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+    }
+  }
+}

@@ -1,0 +1,205 @@
+package io.kernelfit.agent.daemon;
+
+import io.fabric8.kubernetes.api.model.Node;
+import io.fabric8.kubernetes.client.KubernetesClient;
+import io.fabric8.kubernetes.client.KubernetesClientException;
+import io.kernelfit.agent.detect.Gpu;
+import io.kernelfit.agent.detect.XidWatch;
+import io.kernelfit.agent.probe.Hardware;
+import io.kernelfit.agent.publish.GpuNodeStore;
+import io.kernelfit.agent.publish.NodeEvents;
+import io.kernelfit.agent.publish.Publisher;
+import io.kernelfit.agent.publish.Report;
+import io.kernelfit.agent.state.Circumstances;
+import io.kernelfit.agent.state.Inspection;
+import io.kernelfit.agent.state.NodeState;
+import io.kernelfit.agent.state.Standing;
+import io.kernelfit.api.Api;
+import io.kernelfit.api.node.Fault;
+import io.kernelfit.api.node.Reason;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
+import java.util.EnumSet;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Collectors;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** What the agent does each time it wakes: read the Node, look at the GPUs if need be, publish. */
+final class Round {
+  private static final Logger LOG = LoggerFactory.getLogger(Round.class);
+
+  /** What a driver that is being replaced looks like. */
+  private static final Set<Reason> DRIVER_ABSENT =
+      EnumSet.of(
+          Reason.NO_DRIVER,
+          Reason.NO_DEVICE,
+          Reason.DRIVER_MISMATCH,
+          Reason.DRIVER_ERROR,
+          Reason.DEVICE_UNAVAILABLE);
+
+  final Xids xids = new Xids();
+  final XidWatch xidWatch;
+  final NodeWatch nodes;
+  final Publisher publisher;
+
+  private final Settings settings;
+  private final Vitals vitals;
+  private final GpuNodeStore store;
+  private final NodeEvents events;
+  private final Inspection inspection;
+  private final String moduleAtStart;
+
+  private Report report = Report.of(NodeState.EMPTY);
+  private String nodeUid = "";
+  private String requestSeen = "";
+  private boolean stored;
+  private boolean paused;
+  private boolean driverWorked;
+  private long nextLook = System.nanoTime();
+  private long nextXidLook = System.nanoTime();
+
+  Round(
+      KubernetesClient client, Hardware hardware, Settings settings, Vitals vitals, Runnable wake) {
+    this.settings = settings;
+    this.vitals = vitals;
+    nodes = new NodeWatch(client, settings.nodeName(), wake);
+    publisher = new Publisher(client, settings.taints());
+    store = new GpuNodeStore(client);
+    events = new NodeEvents(client);
+    inspection = new Inspection(hardware, settings.schedule(), this::obstacle);
+    moduleAtStart = settings.host().kernelModuleVersion();
+    xidWatch =
+        new XidWatch(xid -> {
+          xids.add(xid);
+          if (xid.hardware()) {
+            wake.run();
+          }
+        });
+  }
+
+  /** Returns why the agent must restart, if it must. A new container gets the new libraries. */
+  Optional<String> run() {
+    Node node = nodes.fetch();
+    recall(node);
+    Optional<String> maintenance = Maintenance.announcedOn(node);
+    if (maintenance.isPresent()) {
+      xidWatch.close();
+      paused = true;
+      publish(node, new Report(report.state(), maintenance.get(), null));
+      return Optional.empty();
+    }
+    String module = settings.host().kernelModuleVersion();
+    if (paused || (!module.isEmpty() && !module.equals(moduleAtStart))) {
+      String why = paused ? "maintenance has ended" : "the kernel module is now " + module;
+      publish(node, new Report(report.state(), why + "; the agent is restarting", null));
+      return Optional.of(why);
+    }
+    String request =
+        node.getMetadata().getAnnotations().getOrDefault(Api.REVALIDATE_ANNOTATION, "");
+    if (nanosUntilLook() <= 0 || !request.equals(requestSeen)) {
+      look(node, request);
+      node = nodes.fetch();
+    }
+    if (Maintenance.announcedOn(node).isEmpty()) {
+      publish(node, report);
+    }
+    // A container can lose its devices when the host's cgroups are reloaded. A new one has them.
+    Fault fault = report.state().fault();
+    return driverWorked && fault != null && fault.reason() == Reason.DRIVER_ERROR
+        ? Optional.of("the driver no longer answers this container")
+        : Optional.empty();
+  }
+
+  long nanosUntilLook() {
+    long now = System.nanoTime();
+    long wait =
+        xids.waiting().isEmpty() ? nextLook - now : Math.min(nextLook - now, nextXidLook - now);
+    return paused ? settings.poll().toNanos() : wait;
+  }
+
+  /** Takes up an earlier agent's results; starts afresh for a new Node or a deleted GpuNode. */
+  private void recall(Node node) {
+    Optional<Report> found = store.load(node);
+    if (!node.getMetadata().getUid().equals(nodeUid) || (stored && found.isEmpty())) {
+      report = found.orElse(Report.of(NodeState.EMPTY));
+      nodeUid = node.getMetadata().getUid();
+      nextLook = System.nanoTime();
+      stored = false;
+    }
+  }
+
+  private void look(Node node, String request) {
+    Instant now = Instant.now();
+    Set<XidWatch.Xid> reported = xids.take();
+    for (XidWatch.Xid xid : reported) {
+      String message = "XID " + xid.code() + " on " + (xid.uuid().isEmpty() ? "a GPU" : xid.uuid());
+      LOG.warn(message);
+      events.record(node, true, "GpuXid", message);
+      // A GPU in trouble can report hundreds a second, and the checks may provoke more.
+      nextXidLook = System.nanoTime() + settings.poll().toNanos() / 4;
+    }
+    Set<String> struck = reported.stream().map(XidWatch.Xid::uuid).collect(Collectors.toSet());
+    Report before = report;
+    NodeState after =
+        inspection.run(
+            before.state(),
+            new Circumstances(now, settings.host().bootId(), request, struck),
+            failed -> publishEarly(excuse(before, failed, now)));
+    report = excuse(before, after, now);
+    requestSeen = request;
+    nextLook = System.nanoTime() + settings.poll().toNanos();
+    vitals.reported(report);
+    if (after.fault() == null && report.maintenance() == null) {
+      driverWorked = true;
+      xidWatch.watch(after.gpus().stream().map(gpu -> gpu.device().uuid()).toList());
+    } else {
+      // An open handle would keep the broken driver from being reloaded.
+      xidWatch.close();
+    }
+  }
+
+  /** The GPU Operator calls maintenance over before the new driver is ready, so that gets time. */
+  private Report excuse(Report before, NodeState after, Instant now) {
+    if (nodes.latest().flatMap(Maintenance::announcedOn).isPresent()) {
+      return before;
+    }
+    Standing standing = Standing.of(after);
+    if (before.maintenance() == null || !DRIVER_ABSENT.contains(standing.reason())) {
+      return Report.of(after);
+    }
+    Instant until =
+        Objects.requireNonNullElse(
+            before.graceUntil(),
+            now.plus(settings.maintenanceGrace()).truncatedTo(ChronoUnit.SECONDS));
+    return now.isBefore(until)
+        ? new Report(before.state(), "waiting for the driver: " + standing.message(), until)
+        : Report.of(after);
+  }
+
+  private Optional<Fault> obstacle(Gpu gpu) {
+    vitals.progress();
+    Optional<String> maintenance = nodes.latest().flatMap(Maintenance::announcedOn);
+    if (maintenance.isPresent()) {
+      return Optional.of(new Fault(Reason.MAINTENANCE, maintenance.get()));
+    }
+    return settings.kubelet().flatMap(kubelet -> kubelet.obstacle(gpu));
+  }
+
+  private void publishEarly(Report partial) {
+    try {
+      publisher.publish(nodes.fetch(), partial);
+    } catch (KubernetesClientException e) {
+      LOG.warn("Could not report a failure yet: {}", e.getMessage());
+    }
+  }
+
+  private void publish(Node node, Report latest) {
+    report = latest;
+    vitals.reported(latest);
+    publisher.publish(node, latest);
+    stored = true;
+  }
+}

@@ -1,0 +1,45 @@
+package io.kernelfit.agent.daemon;
+
+import io.kernelfit.agent.publish.Report;
+import java.time.Duration;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** What the loop shares with the heartbeat and the endpoints. */
+final class Vitals {
+  private final Duration patience;
+  private volatile long lastProgress = System.nanoTime();
+  private volatile @Nullable Report report;
+  private volatile boolean published;
+
+  /** The loop counts as stuck after {@code patience} without progress. */
+  Vitals(Duration patience) {
+    this.patience = patience;
+  }
+
+  void progress() {
+    lastProgress = System.nanoTime();
+  }
+
+  void reported(Report latest) {
+    report = latest;
+  }
+
+  void published(boolean succeeded) {
+    published = succeeded;
+  }
+
+  /** Neither a failed GPU nor an unreachable API server counts: a restart would mend neither. */
+  boolean alive() {
+    return System.nanoTime() - lastProgress < patience.toNanos();
+  }
+
+  /** Whether the cluster has been told what the agent knows. */
+  boolean ready() {
+    return published && alive();
+  }
+
+  Optional<Report> report() {
+    return Optional.ofNullable(report);
+  }
+}

@@ -1,0 +1,35 @@
+package io.kernelfit.agent.detect;
+
+import io.kernelfit.core.gpu.GpuClass;
+import io.kernelfit.core.gpu.GpuModel;
+import java.util.Locale;
+
+/** Finds the product line of a GPU. */
+public final class GpuClasses {
+  private GpuClasses() {}
+
+  /**
+   * The class as a GpuNode spells it.
+   *
+   * @param brand a value of {@code nvmlBrandType_t}, or 0 to go by the name alone
+   */
+  public static String of(int brand, String name) {
+    GpuClass gpuClass =
+        switch (brand) {
+          case 5, 6, 15, 16 -> GpuClass.GEFORCE;
+          case 1, 3, 12, 13 -> GpuClass.WORKSTATION;
+          case 2, 4, 7, 8, 9, 10, 11 -> GpuClass.DATACENTER;
+          // Plain "NVIDIA" is on recent server GPUs, but not on them alone.
+          default -> GpuModel.ofProduct(name).map(GpuModel::gpuClass).orElseGet(() -> byLine(name));
+        };
+    return gpuClass.name().toLowerCase(Locale.ROOT);
+  }
+
+  /** For a product that is newer than our table. */
+  private static GpuClass byLine(String name) {
+    if (name.contains("GeForce")) {
+      return GpuClass.GEFORCE;
+    }
+    return name.contains("RTX") ? GpuClass.WORKSTATION : GpuClass.DATACENTER;
+  }
+}

@@ -1,0 +1,15 @@
+package io.kernelfit.agent.detect;
+
+import io.kernelfit.api.node.Driver;
+import io.kernelfit.api.node.Fault;
+import java.util.List;
+
+/** What a machine has. */
+public sealed interface Survey {
+
+  /** A working driver, and at least one GPU. */
+  record Found(Driver driver, List<Gpu> gpus) implements Survey {}
+
+  /** There are no GPUs, or they cannot all be listed. */
+  record Failed(Fault fault) implements Survey {}
+}

@@ -1,0 +1,71 @@
+package io.kernelfit.agent.detect;
+
+import io.kernelfit.agent.child.Parent;
+import io.kernelfit.agent.driver.Cuda;
+import io.kernelfit.agent.driver.GpuException;
+import io.kernelfit.agent.driver.Nvml;
+import io.kernelfit.api.node.Driver;
+import io.kernelfit.api.node.Reason;
+import io.kernelfit.core.gpu.CudaVersion;
+import java.util.List;
+import java.util.Optional;
+
+/** The child process that lists the driver and the GPUs. */
+public final class SurveyMain {
+  private SurveyMain() {}
+
+  public static void main(String[] args) {
+    Parent.serve(() -> SurveyMessages.send(survey()));
+  }
+
+  private static Survey survey() {
+    try {
+      Cuda cuda = Cuda.open();
+      int number = cuda.driverVersion();
+      if (number == 0) {
+        throw new GpuException(Reason.NO_DRIVER, "libcuda.so.1 reports that there is no driver");
+      }
+      String version = CudaVersion.ofNumber(number).toString();
+      Survey.Found found =
+          throughNvml(cuda, version)
+              .orElseGet(() -> new Survey.Found(new Driver("", version), CudaListing.list(cuda)));
+      if (found.gpus().isEmpty()) {
+        throw new GpuException(
+            Reason.NO_DEVICE, "the driver is loaded, but shows no GPU or MIG slice");
+      }
+      return found;
+    } catch (GpuException e) {
+      return new Survey.Failed(e.fault());
+    }
+  }
+
+  /** Empty where NVML is missing or, as on recent Jetsons, cannot describe the GPU. */
+  private static Optional<Survey.Found> throughNvml(Cuda cuda, String cudaVersion) {
+    try {
+      return Nvml.open()
+          .map(nvml -> {
+            List<Gpu> gpus =
+                NvmlListing.list(nvml).stream()
+                    .map(gpu -> CudaListing.withMemory(gpu, cuda))
+                    .toList();
+            return new Survey.Found(new Driver(nvml.driverVersion(), cudaVersion), gpus);
+          });
+    } catch (GpuException e) {
+      Reason reason = e.fault().reason();
+      if (reason == Reason.UNSUPPORTED || (reason == Reason.NO_DRIVER && starts(cuda))) {
+        return Optional.empty();
+      }
+      throw e;
+    }
+  }
+
+  /** The toolkit's stub of NVML also claims that no driver is loaded. */
+  private static boolean starts(Cuda cuda) {
+    try {
+      cuda.init();
+      return true;
+    } catch (GpuException e) {
+      return false;
+    }
+  }
+}

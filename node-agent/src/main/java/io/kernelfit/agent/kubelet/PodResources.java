@@ -1,0 +1,66 @@
+package io.kernelfit.agent.kubelet;
+
+import io.kernelfit.agent.detect.Gpu;
+import io.kernelfit.api.node.Fault;
+import io.kernelfit.api.node.Reason;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+
+/** The kubelet's pod-resources API. The field numbers are those of its v1 api.proto. */
+public record PodResources(Path socket, Duration timeout) {
+  private static final int PODS = 1;
+  private static final int POD_CONTAINERS = 3;
+  private static final int CONTAINER_DEVICES = 2;
+  private static final int CONTAINER_CLAIMS = 5;
+  private static final int DEVICES_RESOURCE = 1;
+  private static final int DEVICES_IDS = 2;
+  private static final int CLAIM_DEVICES = 4;
+  private static final int CLAIMED_CDI_DEVICES = 1;
+  private static final int CLAIMED_DRIVER = 2;
+  private static final int CLAIMED_NAME = 4;
+  private static final int CDI_NAME = 1;
+
+  /** Why the GPU must be left alone, if it must. A kubelet that does not answer is a reason. */
+  public Optional<Fault> obstacle(Gpu gpu) {
+    try {
+      return list().stream().anyMatch(allocation -> allocation.covers(gpu))
+          ? Optional.of(new Fault(Reason.BUSY, "it is allocated to a pod"))
+          : Optional.empty();
+    } catch (IOException | IllegalArgumentException e) {
+      String why =
+          "the kubelet did not say whether a pod has it (%s: %s)".formatted(socket, e.getMessage());
+      return Optional.of(new Fault(Reason.BUSY, why));
+    }
+  }
+
+  private List<Allocation> list() throws IOException {
+    Protobuf response =
+        new Protobuf(UnaryCall.call(socket, "/v1.PodResourcesLister/List", timeout));
+    List<Allocation> held = new ArrayList<>();
+    for (Protobuf pod : response.messages(PODS)) {
+      for (Protobuf container : pod.messages(POD_CONTAINERS)) {
+        for (Protobuf devices : container.messages(CONTAINER_DEVICES)) {
+          String resource = devices.string(DEVICES_RESOURCE);
+          devices.strings(DEVICES_IDS).forEach(id -> held.add(new Allocation(resource, id)));
+        }
+        for (Protobuf claim : container.messages(CONTAINER_CLAIMS)) {
+          claim.messages(CLAIM_DEVICES).forEach(device -> held.add(claimed(device)));
+        }
+      }
+    }
+    return held;
+  }
+
+  /** Older kubelets give only CDI names, which tell the driver but not the GPU. */
+  private static Allocation claimed(Protobuf device) {
+    boolean gpuByCdiName =
+        device.messages(CLAIMED_CDI_DEVICES).stream()
+            .anyMatch(cdi -> cdi.string(CDI_NAME).contains(Allocation.DRA_DRIVER));
+    String driver = gpuByCdiName ? Allocation.DRA_DRIVER : device.string(CLAIMED_DRIVER);
+    return new Allocation(driver, device.string(CLAIMED_NAME));
+  }
+}

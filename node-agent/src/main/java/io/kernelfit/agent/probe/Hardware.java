@@ -1,0 +1,21 @@
+package io.kernelfit.agent.probe;
+
+import io.kernelfit.agent.detect.Gpu;
+import io.kernelfit.agent.detect.Survey;
+import io.kernelfit.api.node.Fault;
+import java.util.Optional;
+import java.util.function.Supplier;
+
+/** One vendor's GPUs on this machine. */
+public interface Hardware {
+
+  /** Lists the GPUs, at no cost to whatever runs on them. */
+  Survey survey();
+
+  /**
+   * Runs the checks on one GPU.
+   *
+   * @param giveWay asked throughout; an answer frees the GPU at once, and skips it for that reason
+   */
+  Outcome validate(Gpu gpu, Supplier<Optional<Fault>> giveWay);
+}

@@ -1,0 +1,21 @@
+package io.kernelfit.agent.probe;
+
+import io.kernelfit.api.node.CheckResult;
+import io.kernelfit.api.node.Fault;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** What came of trying to validate one GPU. */
+public sealed interface Outcome {
+
+  /**
+   * The checks ran.
+   *
+   * @param fault what fails the GPU; a check that only withholds a label leaves it null
+   */
+  record Ran(List<CheckResult> checks, @Nullable Fault fault, long bandwidthGBps, long millis)
+      implements Outcome {}
+
+  /** Nothing was learned, and nothing is held against the GPU. */
+  record Skipped(Fault why) implements Outcome {}
+}

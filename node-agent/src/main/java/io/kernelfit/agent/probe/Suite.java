@@ -1,0 +1,120 @@
+package io.kernelfit.agent.probe;
+
+import io.kernelfit.agent.checks.Check;
+import io.kernelfit.agent.checks.Check.Decides;
+import io.kernelfit.api.node.CheckResult;
+import io.kernelfit.api.node.Fault;
+import io.kernelfit.api.node.Reason;
+import io.kernelfit.core.gpu.ComputeCapability;
+import java.util.ArrayList;
+import java.util.EnumMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** Takes one GPU through its checks, with a new process after each failure. */
+final class Suite {
+  /** Where the feature kernels have been seen to pass, so that a bad result is the GPU's fault. */
+  private static final Set<Integer> PROVEN_SM = Set.of(90);
+
+  /** Runs checks in a new process. */
+  interface Runner {
+    Transcript run(List<Check> checks, boolean oneLaunchAtATime);
+  }
+
+  private final ComputeCapability capability;
+  private final Runner runner;
+  private final Map<Check, CheckResult> results = new EnumMap<>(Check.class);
+  private final long start = System.nanoTime();
+  private long bandwidth;
+
+  Suite(ComputeCapability capability, Runner runner) {
+    this.capability = capability;
+    this.runner = runner;
+  }
+
+  Outcome run() {
+    List<Check> remaining = new ArrayList<>(Check.of(capability));
+    remaining.remove(Check.CONTEXT);
+    // One process whose start was slow or killed is forgiven; that is no way to loop for ever.
+    for (int starts = 0; !remaining.isEmpty(); starts++) {
+      Transcript transcript = attempt(remaining, false);
+      results.putAll(transcript.results());
+      Check check = transcript.last();
+      CheckResult result = transcript.lastResult();
+      if (result.failed() && result.result() != Reason.BUSY && starts < Check.values().length) {
+        result = confirm(check, result);
+      }
+      if (result.result() == Reason.BUSY || result.result() == Reason.MAINTENANCE) {
+        return new Outcome.Skipped(new Fault(result.result(), result.message()));
+      }
+      results.put(check, result);
+      if (result.failed() && failsGpu(check, result.result())) {
+        return ran(new Fault(result.result(), describe(result)));
+      }
+      remaining.removeAll(results.keySet());
+      if (result.failed() && check == Check.JIT) {
+        remaining.remove(Check.PTX_VERSION);
+      }
+    }
+    CheckResult memory = results.get(Check.MEMORY);
+    return memory != null && memory.result() == Reason.UNSUPPORTED
+        ? new Outcome.Skipped(new Fault(Reason.UNSUPPORTED, memory.message()))
+        : ran(null);
+  }
+
+  /** Reruns a failed check alone, one launch at a time, to name the kernel at fault. */
+  private CheckResult confirm(Check check, CheckResult first) {
+    // An overloaded host can starve or kill a process; it cannot make a GPU compute wrongly.
+    boolean maybeHost = first.result() == Reason.HANG || first.result() == Reason.CRASH;
+    if (first.result() == Reason.MAINTENANCE || (first.kernel() == null && !maybeHost)) {
+      return first;
+    }
+    Transcript rerun = attempt(check == Check.CONTEXT ? List.of() : List.of(check), true);
+    CheckResult second = rerun.lastResult();
+    boolean gaveWay = second.result() == Reason.BUSY || second.result() == Reason.MAINTENANCE;
+    if (gaveWay) {
+      return maybeHost ? second : first;
+    }
+    if (second.failed()) {
+      return rerun.last() == check ? second : first;
+    }
+    if (maybeHost) {
+      return second;
+    }
+    String message = first.message() + "; a rerun passed, so the fault comes and goes";
+    return new CheckResult(first.name(), first.result(), message, first.kernel(), first.millis());
+  }
+
+  private boolean failsGpu(Check check, Reason reason) {
+    if (check.decides() == Decides.NODE) {
+      return true;
+    }
+    if (reason != Reason.WRONG_RESULT && reason != Reason.STICKY_FAULT) {
+      return false;
+    }
+    if (check.decides() == Decides.FEATURE) {
+      return PROVEN_SM.contains(capability.sm());
+    }
+    // Where there is no machine code, this was the basic kernel.
+    CheckResult machineCode = results.get(Check.NATIVE);
+    return check == Check.JIT && machineCode != null && machineCode.result() != Reason.PASSED;
+  }
+
+  private Transcript attempt(List<Check> checks, boolean oneLaunchAtATime) {
+    Transcript transcript = runner.run(List.copyOf(checks), oneLaunchAtATime);
+    bandwidth = Math.max(bandwidth, transcript.bandwidth());
+    return transcript;
+  }
+
+  private Outcome ran(@Nullable Fault fault) {
+    long millis = (System.nanoTime() - start) / 1_000_000;
+    return new Outcome.Ran(List.copyOf(results.values()), fault, bandwidth, millis);
+  }
+
+  private static String describe(CheckResult failure) {
+    String kernel = failure.kernel() == null ? "" : " in kernel " + failure.kernel();
+    return "the " + failure.name() + " check failed" + kernel + ": " + failure.message();
+  }
+}

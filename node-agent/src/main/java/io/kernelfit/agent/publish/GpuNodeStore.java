@@ -1,0 +1,71 @@
+package io.kernelfit.agent.publish;
+
+import io.fabric8.kubernetes.api.model.Node;
+import io.fabric8.kubernetes.api.model.ObjectMeta;
+import io.fabric8.kubernetes.api.model.OwnerReference;
+import io.fabric8.kubernetes.client.KubernetesClient;
+import io.kernelfit.agent.state.NodeState;
+import io.kernelfit.api.node.GpuNode;
+import io.kernelfit.api.node.GpuNodeStatus;
+import io.kernelfit.api.node.Phase;
+import java.time.Instant;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** Keeps the agent's report in its GpuNode, which goes when the Node goes. */
+public record GpuNodeStore(KubernetesClient client) {
+
+  /** What an agent last said about this very Node, and not about an earlier one of its name. */
+  public Optional<Report> load(Node node) {
+    return Optional.ofNullable(get(node))
+        .filter(stored -> belongsTo(stored, node))
+        .map(GpuNode::getStatus)
+        .map(status ->
+            new Report(
+                NodeState.of(status),
+                status.phase() == Phase.MAINTENANCE ? status.message() : null,
+                status.graceUntil() == null ? null : Instant.parse(status.graceUntil())));
+  }
+
+  void save(Node node, Report report) {
+    GpuNodeStatus status =
+        report.headline().status(report.state(), Objects.toString(report.graceUntil(), null));
+    GpuNode stored = get(node);
+    if (stored != null && !belongsTo(stored, node)) {
+      client.resource(stored).delete();
+      stored = null;
+    }
+    if (stored == null) {
+      GpuNode fresh = new GpuNode();
+      fresh.setMetadata(ownedBy(node));
+      stored = client.resource(fresh).create();
+    }
+    if (!status.equals(stored.getStatus())) {
+      stored.setStatus(status);
+      client.resource(stored).updateStatus();
+    }
+  }
+
+  /** The metadata of an object that has the Node's name, and is deleted with it. */
+  static ObjectMeta ownedBy(Node node) {
+    ObjectMeta metadata = new ObjectMeta();
+    metadata.setName(node.getMetadata().getName());
+    metadata.setOwnerReferences(List.of(owner(node)));
+    return metadata;
+  }
+
+  private @Nullable GpuNode get(Node node) {
+    return client.resources(GpuNode.class).withName(node.getMetadata().getName()).get();
+  }
+
+  private static boolean belongsTo(GpuNode stored, Node node) {
+    return stored.getMetadata().getOwnerReferences().contains(owner(node));
+  }
+
+  private static OwnerReference owner(Node node) {
+    return new OwnerReference(
+        "v1", null, null, "Node", node.getMetadata().getName(), node.getMetadata().getUid());
+  }
+}

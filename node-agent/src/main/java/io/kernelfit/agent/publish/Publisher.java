@@ -1,0 +1,111 @@
+package io.kernelfit.agent.publish;
+
+import io.fabric8.kubernetes.api.model.Node;
+import io.fabric8.kubernetes.api.model.NodeCondition;
+import io.fabric8.kubernetes.client.KubernetesClient;
+import io.fabric8.kubernetes.client.dsl.base.PatchContext;
+import io.fabric8.kubernetes.client.dsl.base.PatchType;
+import io.kernelfit.agent.state.Standing;
+import io.kernelfit.api.node.NodeApi;
+import io.kernelfit.api.node.Phase;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.atomic.AtomicLong;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Brings a Node and its GpuNode in line with a report. */
+public final class Publisher {
+  private static final Logger LOG = LoggerFactory.getLogger(Publisher.class);
+
+  private final KubernetesClient client;
+  private final TaintPolicy policy;
+  private final GpuNodeStore store;
+  private final NodeEvents events;
+  private final AtomicLong nodeWrites = new AtomicLong();
+
+  public Publisher(KubernetesClient client, TaintPolicy policy) {
+    this.client = client;
+    this.policy = policy;
+    store = new GpuNodeStore(client);
+    events = new NodeEvents(client);
+  }
+
+  /** The labels go first: they keep work off a failed node even if the other writes are refused. */
+  public void publish(Node node, Report report) {
+    Instant now = Instant.now().truncatedTo(ChronoUnit.SECONDS);
+    DesiredNode desired = new DesiredNode(node, report.state(), policy, now);
+    Map<String, Object> patch = desired.patch();
+    if (!patch.isEmpty()) {
+      client.resource(node).patch(PatchContext.of(PatchType.JSON_MERGE), json(patch));
+      nodeWrites.incrementAndGet();
+      LOG.info("Changed the Node: {}", json(patch));
+    }
+    Standing headline = report.headline();
+    if (desired.heldByBreaker()) {
+      headline =
+          new Standing(
+              headline.phase(),
+              headline.reason(),
+              "kept in service, since much of the fleet failed alike: " + headline.message());
+    }
+    setCondition(node, headline, now);
+    store.save(node, report);
+  }
+
+  public long nodeWrites() {
+    return nodeWrites.get();
+  }
+
+  /** Our condition on a Node. */
+  public static Optional<NodeCondition> condition(Node node) {
+    return Optional.ofNullable(node.getStatus()).stream()
+        .flatMap(status -> status.getConditions().stream())
+        .filter(condition -> condition.getType().equals(NodeApi.CONDITION))
+        .findFirst();
+  }
+
+  private void setCondition(Node node, Standing standing, Instant now) {
+    String status =
+        switch (standing.phase()) {
+          case VALIDATED -> "True";
+          case FAILED, NO_GPU -> "False";
+          case PENDING, MAINTENANCE, UNKNOWN -> "Unknown";
+        };
+    String reason = standing.reason().toString();
+    Optional<NodeCondition> sameStatus =
+        condition(node).filter(was -> status.equals(was.getStatus()));
+    Optional<NodeCondition> sameReason = sameStatus.filter(was -> reason.equals(was.getReason()));
+    if (sameReason.filter(was -> standing.message().equals(was.getMessage())).isPresent()) {
+      return;
+    }
+    String since = sameStatus.map(NodeCondition::getLastTransitionTime).orElse(now.toString());
+    NodeCondition condition =
+        new NodeCondition(
+            now.toString(), since, standing.message(), reason, status, NodeApi.CONDITION);
+    client
+        .resource(node)
+        .subresource("status")
+        .patch(
+            PatchContext.of(PatchType.STRATEGIC_MERGE),
+            json(Map.of("status", Map.of("conditions", List.of(condition)))));
+    nodeWrites.incrementAndGet();
+    LOG.info("{} ({}): {}", standing.phase(), reason, standing.message());
+    if (sameReason.isEmpty()) {
+      boolean routine =
+          switch (standing.reason()) {
+            case PASSED, BUSY, MAINTENANCE -> true;
+            default -> false;
+          };
+      String prefix = standing.phase() == Phase.FAILED ? "GpuValidationFailed" : "Gpu" + reason;
+      events.record(node, !routine, prefix, reason + ": " + standing.message());
+    }
+  }
+
+  private String json(Object value) {
+    return client.getKubernetesSerialization().asJson(value);
+  }
+}

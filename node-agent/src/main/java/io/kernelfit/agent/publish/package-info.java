@@ -1,0 +1,8 @@
+/**
+ * Writes a node's state to Kubernetes: labels, taints, the condition, events and the GpuNode. Only
+ * what differs is written.
+ */
+@NullMarked
+package io.kernelfit.agent.publish;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,52 @@
+package io.kernelfit.agent.state;
+
+import io.kernelfit.api.node.Driver;
+import io.kernelfit.api.node.Fault;
+import io.kernelfit.api.node.GpuNodeStatus;
+import io.kernelfit.api.node.GpuStatus;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** All that the agent remembers. {@link GpuNodeStatus} stores it, and says what each part means. */
+public record NodeState(
+    @Nullable Driver driver,
+    List<GpuStatus> gpus,
+    @Nullable Fault fault,
+    String bootId,
+    String request,
+    @Nullable String lastPassed) {
+
+  /** Before the first look. */
+  public static final NodeState EMPTY = new NodeState(null, List.of(), null, "", "", null);
+
+  public static NodeState of(GpuNodeStatus status) {
+    return new NodeState(
+        status.driver(),
+        List.copyOf(status.gpus()),
+        status.fault(),
+        status.bootId(),
+        status.request(),
+        status.lastPassed());
+  }
+
+  public boolean isEmpty() {
+    return gpus.isEmpty() && fault == null;
+  }
+
+  Optional<GpuStatus> find(String uuid) {
+    return gpus.stream().filter(gpu -> gpu.device().uuid().equals(uuid)).findFirst();
+  }
+
+  NodeState withGpus(List<GpuStatus> others) {
+    return new NodeState(driver, List.copyOf(others), fault, bootId, request, lastPassed);
+  }
+
+  NodeState withFault(Fault found) {
+    return new NodeState(driver, gpus, found, bootId, request, lastPassed);
+  }
+
+  NodeState passedAt(String time) {
+    return new NodeState(driver, gpus, fault, bootId, request, time);
+  }
+}

@@ -1,0 +1,134 @@
+package io.kernelfit.agent.state;
+
+import static java.util.stream.Collectors.counting;
+import static java.util.stream.Collectors.groupingBy;
+import static java.util.stream.Collectors.joining;
+
+import io.kernelfit.api.node.CheckResult;
+import io.kernelfit.api.node.Due;
+import io.kernelfit.api.node.Fault;
+import io.kernelfit.api.node.GpuInfo;
+import io.kernelfit.api.node.GpuNodeStatus;
+import io.kernelfit.api.node.GpuStatus;
+import io.kernelfit.api.node.Phase;
+import io.kernelfit.api.node.Reason;
+import io.kernelfit.api.node.Validation;
+import io.kernelfit.core.gpu.ComputeCapability;
+import io.kernelfit.core.text.SafeText;
+import java.util.List;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What a node's state amounts to. The message goes in the Node's condition, so it holds nothing
+ * that changes from one run to the next, such as a time.
+ */
+public record Standing(Phase phase, Reason reason, String message) {
+  private static final int MOST_CHARS = 800;
+
+  public Standing {
+    message = SafeText.line(message, MOST_CHARS);
+  }
+
+  public static Standing of(NodeState state) {
+    Fault fault = state.fault();
+    if (fault != null) {
+      boolean absent = fault.reason() == Reason.NO_DRIVER || fault.reason() == Reason.NO_DEVICE;
+      Phase phase = absent && state.gpus().isEmpty() ? Phase.NO_GPU : Phase.FAILED;
+      return new Standing(phase, fault.reason(), fault.message());
+    }
+    return first(state, Phase.FAILED, Standing::failure)
+        .or(() -> first(state, Phase.PENDING, Standing::unproven))
+        .or(() -> first(state, Phase.VALIDATED, Standing::degraded))
+        .orElseGet(() -> new Standing(Phase.VALIDATED, Reason.PASSED, passed(state)));
+  }
+
+  /** A GPU as messages name it. */
+  public static String name(GpuInfo gpu) {
+    return (gpu.parent() == null ? "GPU " : "a slice of GPU ")
+        + gpu.index()
+        + " ("
+        + gpu.uuid()
+        + ")";
+  }
+
+  /** The state under this heading, as a GpuNode stores it. */
+  public GpuNodeStatus status(NodeState state, @Nullable String graceUntil) {
+    String products =
+        state.gpus().stream()
+            .collect(groupingBy(gpu -> gpu.device().name(), TreeMap::new, counting()))
+            .entrySet()
+            .stream()
+            .map(kind -> kind.getValue() + "x " + kind.getKey())
+            .collect(joining(", "));
+    String architectures =
+        state.gpus().stream()
+            .map(gpu -> ComputeCapability.parse(gpu.device().capability()))
+            .distinct()
+            .sorted()
+            .map(ComputeCapability::toString)
+            .collect(joining(","));
+    return new GpuNodeStatus(
+        phase,
+        reason,
+        message,
+        SafeText.line(products, MOST_CHARS),
+        architectures,
+        state.driver(),
+        state.fault(),
+        state.gpus(),
+        state.lastPassed(),
+        state.bootId(),
+        state.request(),
+        graceUntil);
+  }
+
+  private static Optional<Standing> first(
+      NodeState state, Phase phase, Function<GpuStatus, Optional<Fault>> finding) {
+    List<GpuStatus> found =
+        state.gpus().stream().filter(gpu -> finding.apply(gpu).isPresent()).toList();
+    if (found.isEmpty()) {
+      return Optional.empty();
+    }
+    Fault fault = finding.apply(found.getFirst()).orElseThrow();
+    String others = found.size() == 1 ? "" : " and " + (found.size() - 1) + " more";
+    String message = name(found.getFirst().device()) + others + ": " + fault.message();
+    return Optional.of(new Standing(phase, fault.reason(), message));
+  }
+
+  /** A failure stands until a pass, even if the GPU is busy meanwhile. */
+  private static Optional<Fault> failure(GpuStatus gpu) {
+    return Optional.ofNullable(gpu.validation()).map(Validation::fault);
+  }
+
+  private static Optional<Fault> unproven(GpuStatus gpu) {
+    Due due = gpu.due();
+    if (due == null || !due.voidsPass()) {
+      return Optional.empty();
+    }
+    Fault why = gpu.waiting() == null ? new Fault(Reason.BUSY, "it is in line") : gpu.waiting();
+    String since = due == Due.FIRST_RUN ? "not validated yet" : "not validated since " + due;
+    return Optional.of(new Fault(why.reason(), since + ", because " + why.message()));
+  }
+
+  private static Optional<Fault> degraded(GpuStatus gpu) {
+    return Optional.ofNullable(gpu.degraded())
+        .map(_ -> new Fault(Reason.DEGRADED, "passed, but its memory bandwidth is low"));
+  }
+
+  private static String passed(NodeState state) {
+    String withheld =
+        state.gpus().stream()
+            .flatMap(gpu -> Optional.ofNullable(gpu.validation()).stream())
+            .flatMap(validation -> validation.checks().stream())
+            .filter(CheckResult::failed)
+            .map(CheckResult::name)
+            .distinct()
+            .collect(joining(", "));
+    return state.gpus().size()
+        + " GPU(s) passed"
+        + (withheld.isEmpty() ? "" : "; not offered, since the check failed: " + withheld);
+  }
+}
