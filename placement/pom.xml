@@ -10,6 +10,10 @@
   <artifactId>kernelfit-placement</artifactId>
   <description>Devices to labels and back; a pod's needs to affinity and explanations. No I/O.</description>
 
+  <properties>
+    <test.jvm.args>-XX:+TieredCompilation</test.jvm.args>
+  </properties>
+
   <dependencies>
     <dependency><groupId>io.kernelfit</groupId><artifactId>kernelfit-core</artifactId></dependency>
     <dependency><groupId>io.kernelfit</groupId><artifactId>kernelfit-crds</artifactId></dependency>

@@ -8,6 +8,7 @@ import io.kernelfit.core.gpu.Device;
 import io.kernelfit.core.gpu.GpuClass;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Collectors;
 
@@ -20,6 +21,9 @@ public final class LabelValues {
   public static final String OTHER_CPU = "other";
 
   private static final ComputeCapability NEWEST = Architecture.ALL.getLast().capability();
+
+  private static final Map<ComputeCapability, Architecture> LISTED =
+      Architecture.ALL.stream().collect(Collectors.toMap(Architecture::capability, each -> each));
 
   private LabelValues() {}
 
@@ -53,11 +57,10 @@ public final class LabelValues {
     if (device.capability().compareTo(NEWEST) > 0) {
       return Optional.of(LabelKeys.NEWER_SM);
     }
-    boolean listed =
-        Architecture.of(device.capability())
-            .filter(known -> exists(known, device, cpu))
-            .isPresent();
-    return listed ? Optional.empty() : Optional.of(LabelKeys.UNLISTED_SM);
+    Architecture known = LISTED.get(device.capability());
+    return known != null && exists(known, device, cpu)
+        ? Optional.empty()
+        : Optional.of(LabelKeys.UNLISTED_SM);
   }
 
   static GpuClass gpuClass(String value) {

@@ -1,0 +1,182 @@
+package io.kernelfit.placement.affinity;
+
+import static java.util.stream.Collectors.groupingBy;
+import static java.util.stream.Collectors.toCollection;
+import static java.util.stream.Collectors.toList;
+
+import io.fabric8.kubernetes.api.model.NodeSelectorRequirement;
+import io.kernelfit.core.gpu.Architecture;
+import io.kernelfit.core.gpu.ComputeCapability;
+import io.kernelfit.placement.labels.LabelKeys;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.SortedSet;
+import java.util.TreeSet;
+import java.util.function.Function;
+import java.util.function.Predicate;
+
+/**
+ * Turns a test of one GPU into one AND of expressions that admits a node when all its GPUs pass.
+ *
+ * <p>The test is a black box, sampled over all architectures, drivers and classes. Each step below
+ * excludes some failing samples with as few words as it can, and leaves the rest to the next. The
+ * result is exact inside the tables, and errs toward refusal outside them.
+ */
+public final class AffinityCompiler {
+  private final List<NodeSelectorRequirement> expressions = new ArrayList<>();
+  private final SortedSet<Integer> usable;
+
+  /** The samples that no expression excludes yet. */
+  private List<Cell> remaining;
+
+  private AffinityCompiler(List<Cell> cells, SortedSet<Integer> usable) {
+    this.remaining = cells;
+    this.usable = usable;
+  }
+
+  /**
+   * Compiles a test.
+   *
+   * @param cpus the CPU architectures to cover; the caller excludes all others
+   * @param named the architectures that the test knows of, such as the workload's targets
+   */
+  public static List<NodeSelectorRequirement> compile(
+      DeviceFilter test, Collection<String> cpus, Collection<ComputeCapability> named) {
+    List<Cell> cells = Cell.sample(test, cpus, named);
+    Predicate<Cell> counts = cell -> cell.listed() || isNamedAndUnlisted(cell, named);
+    List<Cell> fitting = cells.stream().filter(Cell::fits).filter(counts).toList();
+    if (fitting.isEmpty()) {
+      return List.of(Expressions.never());
+    }
+    AffinityCompiler compiler =
+        new AffinityCompiler(
+            cells, fitting.stream().map(Cell::sm).collect(toCollection(TreeSet::new)));
+    compiler.boundArchitectures();
+    compiler.boundDriver(fitting);
+    compiler.excludeHostsWhereNothingFits();
+    compiler.excludeByArchitecture();
+    compiler.excludeBrokenJit();
+    return List.copyOf(compiler.expressions);
+  }
+
+  private static boolean isNamedAndUnlisted(Cell cell, Collection<ComputeCapability> named) {
+    ComputeCapability capability = cell.device().capability();
+    return named.contains(capability) && Architecture.of(capability).isEmpty();
+  }
+
+  /** Kueue and Karpenter may look at {@code sm} alone, so it says all that it can. */
+  private void boundArchitectures() {
+    int lowest = usable.first();
+    boolean openEnded =
+        remaining.stream().anyMatch(cell -> cell.fits() && cell.sm() == Samples.FAR.sm());
+    int highest = openEnded ? Samples.FAR.sm() : usable.last();
+    keep(cell -> cell.sm() >= lowest && cell.sm() <= highest);
+    if (openEnded) {
+      expressions.add(Expressions.atLeast(LabelKeys.SM, lowest));
+      List<Integer> gaps =
+          remaining.stream()
+              .filter(Cell::listed)
+              .map(Cell::sm)
+              .filter(sm -> !usable.contains(sm))
+              .distinct()
+              .toList();
+      if (!gaps.isEmpty()) {
+        expressions.add(Expressions.notIn(LabelKeys.SM, gaps));
+      }
+    } else {
+      expressions.add(Expressions.in(LabelKeys.SM, usable));
+      expressions.add(Expressions.atMost(LabelKeys.SM_MAX, highest));
+    }
+  }
+
+  private void boundDriver(List<Cell> fitting) {
+    int oldest =
+        fitting.stream().mapToInt(cell -> cell.device().driver().number()).min().orElseThrow();
+    expressions.add(Expressions.atLeast(LabelKeys.CUDA_DRIVER, oldest));
+    keep(cell -> cell.device().driver().number() >= oldest);
+  }
+
+  /** What fails on every architecture, such as an NVIDIA_REQUIRE_CUDA on GeForce, is said once. */
+  private void excludeHostsWhereNothingFits() {
+    Set<String> excluded = new HashSet<>();
+    List<Cell> candidates =
+        remaining.stream().filter(cell -> cell.listed() && usable.contains(cell.sm())).toList();
+    group(candidates, Cell::classKey)
+        .forEach((key, cells) -> {
+          Map<String, List<Cell>> byHost = group(cells, Cell::host);
+          List<String> hosts =
+              byHost.entrySet().stream()
+                  .filter(host -> host.getValue().stream().noneMatch(Cell::fits))
+                  .map(Map.Entry::getKey)
+                  .toList();
+          exclude(key, hosts, hosts.size() == byHost.size());
+          hosts.forEach(host -> excluded.add(key + "=" + host));
+        });
+    if (!excluded.isEmpty()) {
+      keep(cell -> !excluded.contains(cell.classKey() + "=" + cell.host()));
+    }
+  }
+
+  private void excludeByArchitecture() {
+    group(remaining, Cell::key)
+        .forEach((key, cells) -> {
+          List<String> values = values(cells, cell -> !cell.fits());
+          exclude(key, values, values.size() == values(cells, cell -> true).size());
+        });
+  }
+
+  /**
+   * PTX usually serves everything above the last cubin, and {@code no-jit} holds a node's highest
+   * architecture, so one expression covers all of those.
+   */
+  private void excludeBrokenJit() {
+    keep(Cell::fits);
+    if (remaining.stream().noneMatch(Cell::fitsWithoutJit)) {
+      expressions.add(Expressions.absent(LabelKeys.NO_JIT));
+      return;
+    }
+    List<Cell> listed = remaining.stream().filter(Cell::listed).toList();
+    int lastNative =
+        listed.stream().filter(Cell::fitsWithoutJit).mapToInt(Cell::sm).max().orElse(0);
+    List<String> highest = new ArrayList<>();
+    group(listed, cell -> cell.device().capability())
+        .forEach((capability, cells) -> {
+          if (capability.sm() > lastNative) {
+            highest.add(String.valueOf(capability.sm()));
+          } else {
+            exclude(
+                LabelKeys.architectureWithoutJit(capability),
+                values(cells, Cell::needsJit),
+                cells.stream().allMatch(Cell::needsJit));
+          }
+        });
+    if (!highest.isEmpty()
+        || remaining.stream().anyMatch(cell -> !cell.listed() && cell.needsJit())) {
+      highest.add(LabelKeys.UNLISTED);
+      expressions.add(Expressions.notIn(LabelKeys.NO_JIT, highest));
+    }
+  }
+
+  private void exclude(String key, List<String> values, boolean all) {
+    if (!values.isEmpty()) {
+      expressions.add(all ? Expressions.absent(key) : Expressions.notIn(key, values));
+    }
+  }
+
+  private void keep(Predicate<Cell> condition) {
+    remaining = remaining.stream().filter(condition).toList();
+  }
+
+  private static List<String> values(List<Cell> cells, Predicate<Cell> condition) {
+    return cells.stream().filter(condition).map(Cell::value).distinct().toList();
+  }
+
+  private static <K> Map<K, List<Cell>> group(List<Cell> cells, Function<Cell, K> key) {
+    return cells.stream().collect(groupingBy(key, LinkedHashMap::new, toList()));
+  }
+}

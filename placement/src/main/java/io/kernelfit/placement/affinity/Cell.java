@@ -1,0 +1,72 @@
+package io.kernelfit.placement.affinity;
+
+import io.kernelfit.core.gpu.ComputeCapability;
+import io.kernelfit.core.gpu.CudaVersion;
+import io.kernelfit.core.gpu.Device;
+import io.kernelfit.core.gpu.GpuClass;
+import io.kernelfit.placement.labels.LabelKeys;
+import io.kernelfit.placement.labels.LabelValues;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.List;
+import java.util.Optional;
+
+/**
+ * One sampled GPU on one sampled host, and the test's answers for it.
+ *
+ * @param outside the label that marks it, if it lies outside the tables
+ */
+record Cell(
+    Device device, String cpu, Optional<String> outside, boolean fits, boolean fitsWithoutJit) {
+
+  static List<Cell> sample(
+      DeviceFilter test, Collection<String> cpus, Collection<ComputeCapability> named) {
+    List<Cell> cells = new ArrayList<>();
+    for (ComputeCapability capability : Samples.capabilities(named)) {
+      for (String cpu : cpus) {
+        for (GpuClass gpuClass : List.of(GpuClass.values()).reversed()) {
+          for (CudaVersion driver : Samples.DRIVERS) {
+            Device device = new Device(capability, driver, gpuClass, true);
+            boolean fits = test.admits(device, cpu);
+            boolean withoutJit =
+                fits && test.admits(new Device(capability, driver, gpuClass, false), cpu);
+            cells.add(
+                new Cell(device, cpu, LabelValues.outsideTables(device, cpu), fits, withoutJit));
+          }
+        }
+      }
+    }
+    return cells;
+  }
+
+  int sm() {
+    return device.capability().sm();
+  }
+
+  boolean listed() {
+    return outside.isEmpty();
+  }
+
+  boolean needsJit() {
+    return fits && !fitsWithoutJit;
+  }
+
+  /** The label by which an affinity tells this cell from others. */
+  String key() {
+    return outside.orElseGet(() -> LabelKeys.architecture(device.capability()));
+  }
+
+  /** The value of {@link #key}. */
+  String value() {
+    return listed() ? LabelValues.gpu(device.driver(), cpu, device.gpuClass()) : host();
+  }
+
+  String classKey() {
+    return LabelKeys.gpuClass(device.gpuClass());
+  }
+
+  /** The value of {@link #classKey}. */
+  String host() {
+    return LabelValues.host(device.driver(), cpu);
+  }
+}

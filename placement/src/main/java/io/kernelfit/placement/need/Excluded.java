@@ -1,0 +1,66 @@
+package io.kernelfit.placement.need;
+
+import io.kernelfit.api.image.Exclusion;
+import io.kernelfit.core.gpu.ComputeCapability;
+import io.kernelfit.core.gpu.CudaVersion;
+import io.kernelfit.core.gpu.Device;
+import io.kernelfit.placement.labels.NodeProfile;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Optional;
+
+/** A stored {@link Exclusion}, parsed: a kind of node that a container has failed on. */
+public sealed interface Excluded {
+
+  /** The failure that taught it. */
+  String reason();
+
+  /** Every GPU of one architecture. */
+  record Architecture(ComputeCapability capability, String reason) implements Excluded {}
+
+  /** Nodes with just this set of architectures, since a log does not say which GPU the pod had. */
+  record Mix(List<ComputeCapability> capabilities, String reason) implements Excluded {}
+
+  /** One driver version, or also all older ones. */
+  record Driver(CudaVersion version, boolean andOlder, String reason) implements Excluded {}
+
+  /** Empty for one that cannot be read, such as one from a later release. */
+  static Optional<Excluded> of(Exclusion stored) {
+    try {
+      if (stored.architecture != null) {
+        List<ComputeCapability> all =
+            Arrays.stream(stored.architecture.split("\\+", -1))
+                .map(ComputeCapability::parse)
+                .sorted()
+                .toList();
+        return Optional.of(
+            all.size() == 1
+                ? new Architecture(all.getFirst(), stored.reason)
+                : new Mix(all, stored.reason));
+      }
+      String driver = stored.driverUpTo != null ? stored.driverUpTo : stored.driver;
+      return Optional.ofNullable(driver)
+          .map(text ->
+              new Driver(CudaVersion.parse(text), stored.driverUpTo != null, stored.reason));
+    } catch (IllegalArgumentException unreadable) {
+      return Optional.empty();
+    }
+  }
+
+  default boolean covers(Device device) {
+    return switch (this) {
+      case Architecture excluded -> excluded.capability().equals(device.capability());
+      case Mix _ -> false;
+      case Driver excluded ->
+          excluded.andOlder()
+              ? excluded.version().atLeast(device.driver())
+              : excluded.version().equals(device.driver());
+    };
+  }
+
+  default boolean covers(NodeProfile node) {
+    return this instanceof Mix mix
+        ? mix.capabilities().equals(node.capabilities())
+        : node.devices().stream().anyMatch(this::covers);
+  }
+}

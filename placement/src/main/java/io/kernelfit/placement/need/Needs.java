@@ -1,0 +1,113 @@
+package io.kernelfit.placement.need;
+
+import io.kernelfit.core.fit.Judgement;
+import io.kernelfit.core.fit.Verdict;
+import io.kernelfit.core.gpu.ComputeCapability;
+import io.kernelfit.core.gpu.Device;
+import io.kernelfit.core.gpu.Target;
+import io.kernelfit.placement.labels.LabelValues;
+import java.util.List;
+import java.util.Objects;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * All that one pod needs of a node.
+ *
+ * @param containers those that get a GPU; at least one
+ * @param cpus the CPU architectures that all its images have, or null where no image was read
+ */
+public record Needs(List<ContainerNeed> containers, Limits limits, @Nullable List<String> cpus) {
+
+  public Needs {
+    containers = List.copyOf(containers);
+  }
+
+  /**
+   * Whether a container may be given a device: its code runs, and the user and past failures allow
+   * it.
+   */
+  public boolean admits(ContainerNeed container, Device device, String cpu) {
+    if ((limits.minCapability() != null && !device.capability().atLeast(limits.minCapability()))
+        || (limits.minDriver() != null && !device.driver().atLeast(limits.minDriver()))) {
+      return false;
+    }
+    for (Excluded excluded : container.excluded()) {
+      if (excluded.covers(device)) {
+        return false;
+      }
+    }
+    Judgement judgement = container.on(cpu);
+    Verdict verdict = judgement.verdict(device);
+    return verdict != Verdict.INCOMPATIBLE
+        && !limits.denied().contains(verdict)
+        && !(limits.denied().contains(Verdict.JIT) && judgement.needsJit(device));
+  }
+
+  /**
+   * The least good of the containers' verdicts. One that cannot be judged does not lower the
+   * others.
+   */
+  public Verdict verdict(Device device, String cpu) {
+    Verdict least = Verdict.UNKNOWN;
+    for (ContainerNeed container : containers) {
+      Verdict verdict = container.on(cpu).verdict(device);
+      if (least == Verdict.UNKNOWN
+          || (verdict != Verdict.UNKNOWN && Ranks.of(verdict) > Ranks.of(least))) {
+        least = verdict;
+      }
+    }
+    return least;
+  }
+
+  /** The main code's targets, for people: {@code sm_80,compute_80}, or {@code none}. */
+  public String targets() {
+    List<String> distinct =
+        judgements()
+            .map(judgement ->
+                judgement.targets().stream().map(Target::toString).collect(Collectors.joining(",")))
+            .filter(targets -> !targets.isEmpty())
+            .distinct()
+            .toList();
+    return distinct.isEmpty() ? "none" : String.join("; ", distinct);
+  }
+
+  public List<String> warnings() {
+    return judgements().flatMap(judgement -> judgement.warnings().stream()).distinct().toList();
+  }
+
+  /** The CPU architectures that an affinity must cover. */
+  List<String> sampledCpus() {
+    return Objects.requireNonNullElse(cpus, List.of("amd64", "arm64", LabelValues.OTHER_CPU));
+  }
+
+  /** The architectures at which an answer may change. */
+  Set<ComputeCapability> namedCapabilities() {
+    Set<ComputeCapability> named = new TreeSet<>();
+    judgements()
+        .flatMap(judgement -> judgement.allTargets().stream())
+        .forEach(target -> named.add(target.capability()));
+    if (limits.minCapability() != null) {
+      named.add(limits.minCapability());
+    }
+    for (Excluded excluded : excluded()) {
+      if (excluded instanceof Excluded.Architecture architecture) {
+        named.add(architecture.capability());
+      }
+    }
+    return named;
+  }
+
+  List<Excluded> excluded() {
+    return containers.stream().flatMap(container -> container.excluded().stream()).toList();
+  }
+
+  private Stream<Judgement> judgements() {
+    return containers.stream()
+        .flatMap(container ->
+            new TreeSet<>(container.judgements().keySet()).stream().map(container::on));
+  }
+}

@@ -1,0 +1,132 @@
+package io.kernelfit.placement.pod;
+
+import io.fabric8.kubernetes.api.model.IntOrString;
+import io.kernelfit.api.Api;
+import io.kernelfit.api.job.GpuOptions;
+import io.kernelfit.api.job.GpuOptions.Feature;
+import io.kernelfit.api.job.GpuOptions.Permission;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Set;
+
+/** The fields of {@code spec.gpu} as the annotations of a plain pod. */
+public final class PodAnnotations {
+  /** Asks for the pod's images to be rewritten to the digests that were scanned. */
+  public static final String PIN_DIGESTS = Api.GROUP + "/pin-digests";
+
+  /** Written by the operator: what it did to the pod. */
+  public static final String PLACED = Api.GROUP + "/placed";
+
+  public static final String BUILT_FOR = Api.GROUP + "/built-for";
+
+  private static final String PREFIX = Api.GROUP + "/";
+  private static final Set<String> YES = Set.of("true", "yes", "on", "1", "enabled");
+  private static final Set<String> NO = Set.of("false", "no", "off", "0", "disabled");
+
+  private PodAnnotations() {}
+
+  public static boolean optsOut(Map<String, String> annotations) {
+    return NO.contains(word(annotations.getOrDefault(Api.PLACEMENT, "")));
+  }
+
+  public static boolean pinsDigests(Map<String, String> annotations, boolean otherwise) {
+    String value = annotations.get(PIN_DIGESTS);
+    return value == null ? otherwise : flag(PIN_DIGESTS, value);
+  }
+
+  /**
+   * Reads the options.
+   *
+   * @throws IllegalArgumentException naming an annotation whose value cannot be read
+   */
+  public static GpuOptions options(Map<String, String> annotations) {
+    GpuOptions options = new GpuOptions();
+    annotations.forEach((key, value) -> {
+      switch (key.startsWith(PREFIX) ? key.substring(PREFIX.length()) : "") {
+        case "built-for" -> options.builtFor = value;
+        case "min-capability" -> options.minCapability = value;
+        case "min-driver" -> options.minDriver = new IntOrString(value);
+        case "min-memory" -> options.minMemory = value;
+        case "features" ->
+            options.features =
+                list(value).stream().map(each -> choice(key, each, Feature.values())).toList();
+        case "jit" -> options.jit = choice(key, value, Permission.values());
+        case "partial" -> options.partial = choice(key, value, Permission.values());
+        case "unknown" -> options.unknown = choice(key, value, Permission.values());
+        case "ignore" -> options.ignore = list(value);
+        case "require" -> options.require = list(value);
+        case "same-architecture" -> options.sameArchitecture = flag(key, value);
+        case "strict" -> options.strict = flag(key, value);
+        default -> {}
+      }
+    });
+    return options;
+  }
+
+  /** The annotations under our prefix that mean nothing, which are likely misspelt. */
+  public static List<String> unknown(Map<String, String> annotations) {
+    Set<String> known =
+        Set.of(
+            "built-for",
+            "min-capability",
+            "min-driver",
+            "min-memory",
+            "features",
+            "jit",
+            "partial",
+            "unknown",
+            "ignore",
+            "require",
+            "same-architecture",
+            "strict",
+            "placement",
+            "pin-digests",
+            "placed");
+    return annotations.keySet().stream()
+        .filter(key -> key.startsWith(PREFIX) && !known.contains(key.substring(PREFIX.length())))
+        .sorted()
+        .toList();
+  }
+
+  /**
+   * Takes a JSON or YAML list, or items between commas or on lines. A comma in a glob's braces
+   * stays.
+   */
+  private static List<String> list(String value) {
+    String text = value.strip();
+    if (text.startsWith("[") && text.endsWith("]")) {
+      text = text.substring(1, text.length() - 1);
+    }
+    List<String> items = new ArrayList<>();
+    for (String item : text.split("[\\r\\n]+|,(?![^{]*\\})", -1)) {
+      String bare = item.strip().replaceFirst("^- +", "").replaceAll("^[\"']|[\"']$", "");
+      if (!bare.isEmpty()) {
+        items.add(bare);
+      }
+    }
+    return items;
+  }
+
+  private static <E extends Enum<E>> E choice(String key, String value, E[] choices) {
+    return Arrays.stream(choices)
+        .filter(each -> each.name().equalsIgnoreCase(value.strip()))
+        .findFirst()
+        .orElseThrow(() ->
+            new IllegalArgumentException(
+                key + " is '" + value + "'; use one of " + Arrays.toString(choices)));
+  }
+
+  private static boolean flag(String key, String value) {
+    if (!YES.contains(word(value)) && !NO.contains(word(value))) {
+      throw new IllegalArgumentException(key + " is '" + value + "'; use true or false");
+    }
+    return YES.contains(word(value));
+  }
+
+  private static String word(String value) {
+    return value.strip().toLowerCase(Locale.ROOT);
+  }
+}

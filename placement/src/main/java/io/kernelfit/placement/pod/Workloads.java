@@ -1,0 +1,88 @@
+package io.kernelfit.placement.pod;
+
+import io.fabric8.kubernetes.api.model.Container;
+import io.fabric8.kubernetes.api.model.VolumeMount;
+import io.kernelfit.api.job.GpuOptions;
+import io.kernelfit.core.fit.Workload;
+import io.kernelfit.core.inventory.Launch;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.regex.Pattern;
+
+/** How a container runs its image. */
+public final class Workloads {
+  private static final Pattern RELEVANT =
+      Pattern.compile("(CUDA|NVIDIA|LD|BNB|HSA)_.*|.*_CUDA_(VERSION|COMPATIBILITY)|PATH");
+  private static final Set<String> GPU_HOSTS = Set.of("amd64", "arm64", "ppc64le");
+
+  private Workloads() {}
+
+  /**
+   * Whether a variable can bear on which GPU code loads. Leaving out the others lets alike
+   * workloads share a judgement.
+   */
+  public static boolean isRelevant(String variable) {
+    return RELEVANT.matcher(variable).matches();
+  }
+
+  public static Map<String, String> relevant(Map<String, String> env) {
+    Map<String, String> kept = new HashMap<>(env);
+    kept.keySet().removeIf(name -> !isRelevant(name));
+    return kept;
+  }
+
+  /**
+   * Those of an image's CPU architectures that are worth a scan: the ones that NVIDIA has drivers
+   * for, if it has any.
+   */
+  public static List<String> gpuHosts(List<String> cpus) {
+    List<String> hosts = cpus.stream().filter(GPU_HOSTS::contains).distinct().toList();
+    return hosts.isEmpty() ? List.of(cpus.getFirst()) : hosts;
+  }
+
+  /**
+   * For the fit rules.
+   *
+   * @param env the container's variables, with references resolved
+   */
+  public static Workload of(
+      Container container, Map<String, String> env, Launch image, GpuOptions options) {
+    List<String> command = new ArrayList<>();
+    if (!container.getCommand().isEmpty() || !container.getArgs().isEmpty()) {
+      command.addAll(
+          container.getCommand().isEmpty() ? image.entrypoint() : container.getCommand());
+      command.addAll(container.getArgs());
+    }
+    return new Workload(
+        env,
+        command,
+        mounts(container).stream().map(VolumeMount::getMountPath).toList(),
+        options.ignore,
+        options.require);
+  }
+
+  /**
+   * The mounts that could hold code, which leaves out the tokens that admission adds under random
+   * names.
+   */
+  public static List<VolumeMount> mounts(Container container) {
+    return container.getVolumeMounts().stream()
+        .filter(mount ->
+            mount.getMountPath() != null && !mount.getMountPath().startsWith("/var/run/secrets/"))
+        .toList();
+  }
+
+  /** The variables whose values stand in the spec. */
+  public static Map<String, String> literalEnv(Container container) {
+    Map<String, String> env = new HashMap<>();
+    container.getEnv().stream()
+        .filter(variable -> variable.getName() != null && variable.getValueFrom() == null)
+        .forEach(
+            variable -> env.put(variable.getName(), Objects.toString(variable.getValue(), "")));
+    return env;
+  }
+}

@@ -1,0 +1,152 @@
+package io.kernelfit.placement.survey;
+
+import io.kernelfit.core.fit.Fit;
+import io.kernelfit.core.fit.Verdict;
+import io.kernelfit.core.gpu.Device;
+import io.kernelfit.placement.affinity.NodeSelectors;
+import io.kernelfit.placement.labels.LabelKeys;
+import io.kernelfit.placement.labels.NodeLabels;
+import io.kernelfit.placement.labels.NodeProfile;
+import io.kernelfit.placement.labels.NodeProfile.Validation;
+import io.kernelfit.placement.need.ContainerNeed;
+import io.kernelfit.placement.need.Excluded;
+import io.kernelfit.placement.need.Limits;
+import io.kernelfit.placement.need.Needs;
+import io.kernelfit.placement.need.Placement;
+import io.kernelfit.placement.need.Ranks;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Collectors;
+
+/**
+ * How a pod fits one kind of node.
+ *
+ * @param admitted whether our affinity lets the pod go there
+ * @param message why, and what would fix it
+ */
+public record Assessment(Verdict verdict, boolean admitted, String message) {
+
+  static final Assessment UNLABELLED =
+      new Assessment(
+          Verdict.UNKNOWN,
+          false,
+          "no kernelfit labels; `kubectl get gpunodes` shows whether the node agent runs there");
+
+  /** One container on one device. */
+  private record Pairing(
+      ContainerNeed container, Device device, boolean admitted, Verdict verdict) {}
+
+  public static Assessment of(Placement placement, NodeProfile node) {
+    Needs needs = placement.needs();
+    if (needs.cpus() != null && !needs.cpus().contains(node.cpu())) {
+      return new Assessment(
+          Verdict.INCOMPATIBLE, false, "not every image has a linux/" + node.cpu() + " build");
+    }
+    Pairing deciding =
+        needs.containers().stream()
+            .map(container -> deciding(needs, container, node))
+            .max(
+                Comparator.comparing((Pairing each) -> !each.admitted())
+                    .thenComparingInt(
+                        each -> each.verdict() == Verdict.UNKNOWN ? -1 : Ranks.of(each.verdict())))
+            .orElseThrow();
+    Fit fit = deciding.container().on(node.cpu()).explain(deciding.device());
+    String prefix =
+        (needs.containers().size() > 1 ? "container " + deciding.container().name() + ": " : "")
+            + (node.capabilities().size() > 1
+                ? "on its " + deciding.device().capability() + " GPU, "
+                : "");
+    if (fit.verdict() == Verdict.INCOMPATIBLE) {
+      return new Assessment(fit.verdict(), false, prefix + describe(fit));
+    }
+    Optional<String> refusal = nodeRefusal(needs, deciding, node);
+    if (refusal.isEmpty() && !deciding.admitted()) {
+      refusal = Optional.of(prefix + deviceRefusal(needs.limits(), deciding, fit));
+    }
+    Map<String, String> labels = NodeLabels.of(node);
+    labels.put(LabelKeys.CPU, node.cpu());
+    if (refusal.isEmpty() && !NodeSelectors.all(placement.required(), labels)) {
+      refusal =
+          Optional.of(
+              "the code should run, but this GPU or driver is beyond kernelfit's tables, so the affinity"
+                  + " leaves it out; upgrade kernelfit");
+    }
+    return new Assessment(
+        fit.verdict(), refusal.isEmpty(), refusal.orElseGet(() -> prefix + describe(fit)));
+  }
+
+  /** A container with a device selector gets the node's best GPU; any other may get its worst. */
+  private static Pairing deciding(Needs needs, ContainerNeed container, NodeProfile node) {
+    List<Pairing> bestFirst =
+        node.devices().stream()
+            .map(device ->
+                new Pairing(
+                    container,
+                    device,
+                    needs.admits(container, device, node.cpu()),
+                    container.on(node.cpu()).verdict(device)))
+            .sorted(
+                Comparator.comparing((Pairing each) -> !each.admitted())
+                    .thenComparingInt(each -> Ranks.of(each.verdict())))
+            .toList();
+    return container.claims().isEmpty() ? bestFirst.getLast() : bestFirst.getFirst();
+  }
+
+  private static Optional<String> nodeRefusal(Needs needs, Pairing deciding, NodeProfile node) {
+    Limits limits = needs.limits();
+    if (node.validation() == Validation.FALSE) {
+      return Optional.of("failed GPU validation; `kubectl get gpunodes` says why");
+    }
+    if (node.memoryMib() < limits.minMemoryMib() && deciding.container().claims().isEmpty()) {
+      return Optional.of(
+          "has "
+              + node.memoryMib()
+              + " MiB a GPU, and minMemory is "
+              + limits.minMemoryMib()
+              + " MiB");
+    }
+    for (ContainerNeed container : needs.containers()) {
+      for (Excluded excluded : container.excluded()) {
+        if (excluded.covers(node) && (!deciding.admitted() || excluded instanceof Excluded.Mix)) {
+          return Optional.of("excluded after a failure: " + excluded.reason());
+        }
+      }
+    }
+    return limits.features().stream()
+        .filter(feature -> !node.features().contains(feature))
+        .findFirst()
+        .map(feature -> "has not proven " + feature + ", which features asks for");
+  }
+
+  private static String deviceRefusal(Limits limits, Pairing pairing, Fit fit) {
+    Device device = pairing.device();
+    if (limits.minCapability() != null && !device.capability().atLeast(limits.minCapability())) {
+      return "compute capability "
+          + device.capability()
+          + " is below minCapability "
+          + limits.minCapability();
+    }
+    if (limits.minDriver() != null && !device.driver().atLeast(limits.minDriver())) {
+      return "the driver supports CUDA "
+          + device.driver()
+          + ", below minDriver "
+          + limits.minDriver();
+    }
+    Verdict denied = limits.denied().contains(fit.verdict()) ? fit.verdict() : Verdict.JIT;
+    return denied.toString().toLowerCase(Locale.ROOT) + " is Deny, and " + describe(fit);
+  }
+
+  private static String describe(Fit fit) {
+    String ignore =
+        fit.ignore().isEmpty() || fit.verdict() != Verdict.INCOMPATIBLE
+            ? ""
+            : fit.ignore().stream()
+                .limit(3)
+                .collect(
+                    Collectors.joining("\", \"", " (if it is never loaded: ignore: [\"", "\"])"));
+    return fit.reason() + (fit.fix() == null ? "" : "; " + fit.fix()) + ignore;
+  }
+}

@@ -1,0 +1,39 @@
+package io.kernelfit.placement.survey;
+
+import io.kernelfit.core.gpu.CudaVersion;
+import io.kernelfit.placement.labels.NodeProfile;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Collectors;
+
+/** Names kinds of node by their product, and by their driver where a product has several. */
+public final class KindNames {
+  private KindNames() {}
+
+  public static Map<NodeProfile, String> of(Collection<FleetNode> nodes) {
+    Set<NodeProfile> profiles = new HashSet<>();
+    nodes.forEach(node -> node.profile().ifPresent(profiles::add));
+    Map<String, Set<CudaVersion>> drivers = new HashMap<>();
+    profiles.forEach(profile ->
+        drivers.computeIfAbsent(product(profile), key -> new HashSet<>()).add(profile.driver()));
+    Map<NodeProfile, String> names = new HashMap<>();
+    for (NodeProfile profile : profiles) {
+      boolean several = drivers.getOrDefault(product(profile), Set.of()).size() > 1;
+      names.put(profile, product(profile) + (several ? " with CUDA " + profile.driver() : ""));
+    }
+    return names;
+  }
+
+  /** Such as {@code a100}, {@code t4+l4} or {@code sm_89}. */
+  public static String product(NodeProfile profile) {
+    String product = profile.gpus().getFirst().product().replace('_', '+');
+    return product.isEmpty()
+        ? profile.capabilities().stream()
+            .map(each -> "sm_" + each.sm())
+            .collect(Collectors.joining("+"))
+        : product;
+  }
+}

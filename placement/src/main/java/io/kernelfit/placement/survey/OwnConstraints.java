@@ -1,0 +1,76 @@
+package io.kernelfit.placement.survey;
+
+import io.fabric8.kubernetes.api.model.NodeSelectorTerm;
+import io.fabric8.kubernetes.api.model.PodSpec;
+import io.fabric8.kubernetes.api.model.Taint;
+import io.fabric8.kubernetes.api.model.Toleration;
+import io.kernelfit.placement.affinity.NodeAffinities;
+import io.kernelfit.placement.affinity.NodeSelectors;
+import io.kernelfit.placement.pod.GpuResources;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** What a pod asks of a node by itself: its selector, affinity, tolerations and GPU count. */
+public record OwnConstraints(
+    Map<String, String> selector,
+    List<NodeSelectorTerm> terms,
+    List<Toleration> tolerations,
+    Map<String, Long> gpus) {
+
+  /** Of a pod spec that will not change afterwards. */
+  public static OwnConstraints of(PodSpec pod) {
+    return new OwnConstraints(
+        pod.getNodeSelector(),
+        NodeAffinities.requiredTerms(pod),
+        pod.getTolerations(),
+        GpuResources.of(pod));
+  }
+
+  /** Why the scheduler would not use a node, even if it were empty. */
+  public Optional<String> refusal(FleetNode node) {
+    if (!node.labels().entrySet().containsAll(selector.entrySet())
+        || !NodeSelectors.anyTerm(terms, node.name(), node.labels())) {
+      return Optional.of("excluded by the pod's own nodeSelector or affinity");
+    }
+    for (Taint taint : node.taints()) {
+      if (!tolerates(taint)) {
+        return Optional.of("the pod does not tolerate the taint " + taint.getKey());
+      }
+    }
+    for (Map.Entry<String, Long> wanted : gpus.entrySet()) {
+      long offered = node.gpus().getOrDefault(wanted.getKey(), 0L);
+      if (offered < wanted.getValue()) {
+        return Optional.of(
+            "offers "
+                + offered
+                + " "
+                + wanted.getKey()
+                + " and the pod asks for "
+                + wanted.getValue());
+      }
+    }
+    return Optional.empty();
+  }
+
+  /**
+   * Clouds taint GPU nodes with the resource's name, and tolerate it for pods that ask for that
+   * resource.
+   */
+  private boolean tolerates(Taint taint) {
+    return gpus.containsKey(taint.getKey())
+        || tolerations.stream()
+            .anyMatch(toleration ->
+                blankOr(toleration.getKey(), taint.getKey())
+                    && blankOr(toleration.getEffect(), taint.getEffect())
+                    && ("Exists".equals(toleration.getOperator())
+                        || Objects.toString(toleration.getValue(), "")
+                            .equals(Objects.toString(taint.getValue(), ""))));
+  }
+
+  private static boolean blankOr(@Nullable String value, String other) {
+    return value == null || value.isEmpty() || value.equals(other);
+  }
+}
