@@ -18,6 +18,9 @@ import java.util.stream.Stream;
  *     is linked statically
  */
 public record Catalog(List<Entry> entries, List<Glob> vendorKernels) {
+  /** The most characters that a user's catalog may have. */
+  public static final int MAX_LENGTH = 1 << 20;
+
   private static final Pattern VERSION = Pattern.compile("(?<=\\.so)(\\.[0-9a-z]{1,12}){1,6}$");
   private static final Pattern TAGS =
       Pattern.compile("([.-][0-9a-f]{8}|\\.abi3|\\.(cpython|pypy)[^.]{0,60}){1,4}(?=\\.so$)");

@@ -18,7 +18,6 @@ import org.snakeyaml.engine.v2.exceptions.YamlEngineException;
 
 /** Reads version 1 of the catalog's format. */
 final class CatalogYaml {
-  private static final int MAX_LENGTH = 1 << 20;
 
   private CatalogYaml() {}
 
@@ -41,9 +40,9 @@ final class CatalogYaml {
   }
 
   private static @Nullable Object load(String yaml) {
-    if (yaml.length() > MAX_LENGTH) {
+    if (yaml.length() > Catalog.MAX_LENGTH) {
       throw new IllegalArgumentException(
-          "a catalog may have at most " + MAX_LENGTH + " characters");
+          "a catalog may have at most " + Catalog.MAX_LENGTH + " characters");
     }
     try {
       return new Load(LoadSettings.builder().build()).loadFromString(yaml);

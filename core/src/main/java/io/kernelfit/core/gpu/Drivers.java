@@ -16,7 +16,7 @@ public final class Drivers {
   private static final Pattern BRANCH =
       Pattern.compile("(?:driver\\s*)?[rv]?([1-9][0-9]{2})(?:\\.[0-9]{1,3}){0,2}");
   private static final Pattern CUDA =
-      Pattern.compile("(?:cuda[\\s-]*)?v?([89]|[1-9][0-9])(?:\\.([0-9]{1,2})(?:\\.[0-9]+)?)?");
+      Pattern.compile("(?:cuda[\\s-]*)?v?([89]|[12][0-9])(?:\\.([0-9]{1,2})(?:\\.[0-9]+)?)?");
   private static final Pattern NUMBER = Pattern.compile("[1-9][0-9]0[0-9]0");
   private static final CudaRelease FIRST = CudaRelease.ALL.getFirst();
   private static final CudaRelease LAST = CudaRelease.ALL.getLast();
@@ -32,10 +32,8 @@ public final class Drivers {
     if (branch.matches() && Integer.parseInt(branch.group(1)) >= 384) {
       return ofBranch(Integer.parseInt(branch.group(1)));
     }
-    Matcher cuda = CUDA.matcher(plain);
-    if (cuda.matches() && Integer.parseInt(cuda.group(1)) < 30) {
-      int minor = cuda.group(2) == null ? 0 : Integer.parseInt(cuda.group(2));
-      return new CudaVersion(Integer.parseInt(cuda.group(1)), minor);
+    if (CUDA.matcher(plain).matches()) {
+      return parseToolkit(plain);
     }
     if (NUMBER.matcher(plain).matches()) {
       return CudaVersion.ofNumber(Integer.parseInt(plain));
@@ -43,6 +41,19 @@ public final class Drivers {
     throw new IllegalArgumentException(
         SafeText.quoted(text)
             + " is not a driver; give its CUDA version (12.2), its branch (535) or its version (535.104.05)");
+  }
+
+  /** Parses a CUDA release: {@code 12.8}, {@code 12.8.1}, {@code 13} or {@code cu128}. */
+  public static CudaVersion parseToolkit(String text) {
+    Matcher cuda =
+        CUDA.matcher(Typed.plain(text).replaceFirst("^cu(?:da)?(1[0-9])([0-9])$", "$1.$2"));
+    if (!cuda.matches()) {
+      throw new IllegalArgumentException(
+          SafeText.quoted(text) + " is not a CUDA release such as 12.8");
+    }
+    return new CudaVersion(
+        Integer.parseInt(cuda.group(1)),
+        cuda.group(2) == null ? 0 : Integer.parseInt(cuda.group(2)));
   }
 
   /** The CUDA version that a driver of this branch supports at least. */

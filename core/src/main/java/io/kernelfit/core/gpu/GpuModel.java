@@ -51,6 +51,23 @@ public record GpuModel(
     return new Device(capability, driver, gpuClass, true);
   }
 
+  /** Why no host pairs this GPU with that driver, if none does. It is no reason for a verdict. */
+  public Optional<String> doubtAbout(CudaVersion driver) {
+    String named = "driver " + Drivers.describe(driver);
+    if (Architecture.droppedByDriver(capability, driver)) {
+      return Optional.of(named + " no longer drives GPUs of " + capability);
+    }
+    return Architecture.of(capability)
+        .map(Architecture::since)
+        .filter(since -> !driver.atLeast(since) && capability.sm() >= 75)
+        .map(since ->
+            named
+                + " is older than GPUs of "
+                + capability
+                + ", which need "
+                + Drivers.describe(since));
+  }
+
   private static String unknown(String text) {
     String plain = Typed.plain(text);
     var meanings =

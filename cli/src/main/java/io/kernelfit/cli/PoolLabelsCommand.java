@@ -1,0 +1,116 @@
+package io.kernelfit.cli;
+
+import io.kernelfit.cli.print.PoolReport;
+import io.kernelfit.core.gpu.Architecture;
+import io.kernelfit.core.gpu.CudaVersion;
+import io.kernelfit.core.gpu.Drivers;
+import io.kernelfit.core.gpu.GpuModel;
+import io.kernelfit.core.text.Typed;
+import io.kernelfit.placement.labels.NodeProfile;
+import io.kernelfit.scanner.image.Platform;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import java.util.Set;
+import java.util.concurrent.Callable;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+@Command(
+    name = "pool-labels",
+    description =
+        "Prints what a node pool must declare, so that scaling from zero picks a GPU that fits.")
+final class PoolLabelsCommand implements Callable<Integer> {
+  /** GPUs that come only with NVIDIA's or AWS's Arm processors. */
+  private static final Set<String> ON_ARM =
+      Set.of("gh200", "gb200", "gb300", "gb10", "dgxspark", "t4g");
+
+  private final Console console;
+
+  @Parameters(
+      arity = "1..*",
+      paramLabel = "GPU",
+      description = "The GPU of the pool's nodes, as L4 or 8.9. Several for mixed nodes.")
+  private List<String> gpus = new ArrayList<>();
+
+  @Option(
+      names = "--driver",
+      required = true,
+      paramLabel = "VERSION",
+      description = "The nodes' driver, as 580 or 13.0.")
+  private String driver = "";
+
+  @Option(
+      names = "--for",
+      paramLabel = "TOOL",
+      description = "karpenter, cluster-autoscaler or kueue. Without it, a plain list.")
+  private @Nullable String tool;
+
+  @Option(
+      names = "--memory-mib",
+      paramLabel = "N",
+      description = "One GPU's memory, where its name does not tell.")
+  private @Nullable Integer memoryMib;
+
+  @Option(
+      names = "--platform",
+      paramLabel = "OS/CPU",
+      description = "As linux/arm64. The default is what the GPU usually comes with.")
+  private @Nullable String platform;
+
+  @Mixin private final OutputOptions output = new OutputOptions();
+
+  PoolLabelsCommand(Console console) {
+    this.console = console;
+  }
+
+  @Override
+  public Integer call() {
+    if (memoryMib != null && memoryMib <= 0) {
+      throw new IllegalArgumentException("--memory-mib must be above 0");
+    }
+    CudaVersion version = Drivers.parse(driver);
+    List<GpuModel> models = gpus.stream().map(GpuModel::parse).toList();
+    String cpu =
+        platform != null
+            ? Platform.parse(platform).architecture()
+            : models.stream().anyMatch(PoolLabelsCommand::isOnArm) ? "arm64" : "amd64";
+    NodeProfile node =
+        new NodeProfile(
+            models.stream().map(this::gpu).toList(),
+            version,
+            true,
+            cpu,
+            NodeProfile.Validation.PENDING,
+            Set.of());
+    PoolReport report = new PoolReport(node);
+    String text = report.text(tool == null ? "" : Typed.plain(tool));
+    models.forEach(model -> model.doubtAbout(version).ifPresent(this::warn));
+    if (node.memoryMib() == 0) {
+      warn(
+          "the GPU's memory is not known, so a job with minMemory will not start this pool; give --memory-mib");
+    }
+    console.out().print(output.json() ? report.json() : text);
+    return 0;
+  }
+
+  private NodeProfile.Gpu gpu(GpuModel model) {
+    String product = model.name().equals("sm" + model.capability().sm()) ? "" : model.name();
+    int memory = memoryMib == null ? Objects.requireNonNullElse(model.memoryMib(), 0) : memoryMib;
+    return new NodeProfile.Gpu(product, model.capability(), model.gpuClass(), memory);
+  }
+
+  private static boolean isOnArm(GpuModel model) {
+    return ON_ARM.contains(model.name())
+        || Architecture.of(model.capability())
+            .filter(known -> known.line() == Architecture.Line.TEGRA)
+            .isPresent();
+  }
+
+  private void warn(String warning) {
+    console.err().println("warning: " + warning);
+  }
+}

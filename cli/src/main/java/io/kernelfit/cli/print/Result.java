@@ -1,0 +1,82 @@
+package io.kernelfit.cli.print;
+
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.kernelfit.core.fit.DriverChoice;
+import io.kernelfit.core.fit.Fit;
+import io.kernelfit.core.fit.Judgement;
+import io.kernelfit.core.gpu.CudaError;
+import io.kernelfit.core.gpu.CudaRelease;
+import io.kernelfit.core.gpu.CudaVersion;
+import io.kernelfit.core.gpu.Drivers;
+import io.kernelfit.core.gpu.GpuModel;
+import io.kernelfit.core.text.SafeText;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The verdict for one GPU.
+ *
+ * @param typed the GPU as the user named it
+ * @param driver the one that the user named, if any
+ */
+public record Result(
+    String typed,
+    GpuModel gpu,
+    @Nullable CudaVersion driver,
+    DriverChoice choice,
+    Fit fit,
+    boolean needsJit) {
+
+  public static Result of(
+      Judgement judgement, String typed, GpuModel gpu, @Nullable CudaVersion driver) {
+    DriverChoice choice = DriverChoice.of(judgement, gpu);
+    var device = gpu.under(driver == null ? choice.assumed() : driver);
+    return new Result(
+        typed, gpu, driver, choice, judgement.explain(device), judgement.needsJit(device));
+  }
+
+  String label() {
+    String capability = gpu.capability().toString();
+    return typed.equals(capability)
+        ? capability
+        : SafeText.line(typed, 40) + " (" + capability + ")";
+  }
+
+  Optional<CudaError> error() {
+    return Optional.ofNullable(fit.expectedError()).flatMap(CudaError::of);
+  }
+
+  /** Such as "R525 (CUDA 12.0) or later". */
+  Optional<String> drivers() {
+    boolean open = choice.assumed().atLeast(CudaRelease.ALL.getLast().version());
+    return Optional.ofNullable(choice.needed())
+        .map(needed ->
+            Drivers.describe(needed)
+                + (open
+                    ? " or later"
+                    : needed.equals(choice.assumed())
+                        ? ""
+                        : " to " + Drivers.describe(choice.assumed())));
+  }
+
+  void addTo(ObjectNode json) {
+    CudaVersion needed = choice.needed();
+    json.put("gpu", typed)
+        .put("capability", gpu.capability().toString())
+        .put("verdict", fit.verdict().toString())
+        .put("expectedError", fit.expectedError())
+        .put("expectedErrorName", error().map(CudaError::runtimeName).orElse(null))
+        .put("reason", fit.reason())
+        .put("fix", fit.fix())
+        .put("needsJit", needsJit)
+        .put("driver", driver == null ? null : driver.toString())
+        .put("minDriver", needed == null ? null : needed.toString())
+        .put(
+            "minDriverBranch",
+            needed == null || !CudaRelease.ALL.getLast().version().atLeast(needed)
+                ? null
+                : Drivers.branch(needed));
+    JsonOutput.strings(json, "files", fit.files());
+    JsonOutput.strings(json, "ignore", fit.ignore());
+  }
+}
