@@ -16,8 +16,9 @@ import java.util.stream.Stream;
  *
  * @param vendorKernels how the names of NVIDIA's own kernels start, to find them in a program that
  *     is linked statically
+ * @param profilerKernels the same for the kernels of NVIDIA's profiling library
  */
-public record Catalog(List<Entry> entries, List<Glob> vendorKernels) {
+public record Catalog(List<Entry> entries, List<Glob> vendorKernels, List<Glob> profilerKernels) {
   /** The most characters that a user's catalog may have. */
   public static final int MAX_LENGTH = 1 << 20;
 
@@ -41,6 +42,7 @@ public record Catalog(List<Entry> entries, List<Glob> vendorKernels) {
   public Catalog {
     entries = List.copyOf(entries);
     vendorKernels = List.copyOf(vendorKernels);
+    profilerKernels = List.copyOf(profilerKernels);
   }
 
   /** The catalog that ships with kernelfit. */
@@ -50,7 +52,7 @@ public record Catalog(List<Entry> entries, List<Glob> vendorKernels) {
 
   /** No knowledge of any package: the general rules alone decide. */
   public static Catalog empty() {
-    return new Catalog(List.of(), List.of());
+    return new Catalog(List.of(), List.of(), List.of());
   }
 
   /**
@@ -62,7 +64,8 @@ public record Catalog(List<Entry> entries, List<Glob> vendorKernels) {
     Catalog theirs = CatalogYaml.parse(yaml);
     return new Catalog(
         Stream.concat(theirs.entries.stream(), entries.stream()).toList(),
-        Stream.concat(theirs.vendorKernels.stream(), vendorKernels.stream()).toList());
+        Stream.concat(theirs.vendorKernels.stream(), vendorKernels.stream()).toList(),
+        Stream.concat(theirs.profilerKernels.stream(), profilerKernels.stream()).toList());
   }
 
   public Optional<Entry> find(String path) {
@@ -77,8 +80,16 @@ public record Catalog(List<Entry> entries, List<Glob> vendorKernels) {
   }
 
   public boolean isVendorKernel(String family) {
+    return isAmong(vendorKernels, family);
+  }
+
+  public boolean isProfilerKernel(String family) {
+    return isAmong(profilerKernels, family);
+  }
+
+  private static boolean isAmong(List<Glob> families, String family) {
     List<String> name = List.of(family);
-    return !family.isEmpty() && vendorKernels.stream().anyMatch(glob -> glob.matches(name));
+    return !family.isEmpty() && families.stream().anyMatch(glob -> glob.matches(name));
   }
 
   /**

@@ -22,7 +22,7 @@ final class CatalogYaml {
   private CatalogYaml() {}
 
   static Catalog parse(String yaml) {
-    Map<?, ?> root = mapping(load(yaml), "version", "entries", "vendorKernels");
+    Map<?, ?> root = mapping(load(yaml), "version", "entries", "vendorKernels", "profilerKernels");
     if (!"1".equals(String.valueOf(root.get("version")))) {
       throw new IllegalArgumentException(
           "a catalog must say 'version: 1', the only one that this kernelfit reads");
@@ -36,7 +36,8 @@ final class CatalogYaml {
             "catalog entry " + (entries.size() + 1) + ": " + e.getMessage(), e);
       }
     }
-    return new Catalog(entries, globs(root.get("vendorKernels")));
+    return new Catalog(
+        entries, globs(root.get("vendorKernels")), globs(root.get("profilerKernels")));
   }
 
   private static @Nullable Object load(String yaml) {

@@ -123,7 +123,13 @@ record Fault(Kind kind, @Nullable CudaError error, String cause, String fix) {
               BUILD,
               error,
               "a kernel or variable that the program asks for is not in its module",
-              "check the name, which C++ mangles without extern \"C\", and rebuild the module together with its caller");
+              "check the name, which C++ mangles without extern \"C\", and rebuild the module together with its caller; a program built with -rdc also fails so on a GPU that it has no code for");
+      case INVALID_SOURCE ->
+          new Fault(
+              BUILD,
+              error,
+              "the driver could not link the program's GPU code",
+              "build all its -rdc objects for the same targets");
       case STUB_LIBRARY ->
           new Fault(
               BUILD,

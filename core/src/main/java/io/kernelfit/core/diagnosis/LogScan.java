@@ -105,7 +105,7 @@ public final class LogScan {
     Fault fault = sign.fault;
     boolean mild = isMild(lower);
     if (fault.equals(Phrases.NO_DEVICE_CODE)
-        || (fault.endsTheProcess() && (!mild || lower.contains("cuda")))) {
+        || (fault.endsTheProcess() && (!mild || lower.contains("cuda warning")))) {
       first = sign;
     } else if (!mild && !HANDLED.matcher(lower).find()) {
       // PyTorch gives the reason in a warning, and later fails with "No CUDA GPUs are available".

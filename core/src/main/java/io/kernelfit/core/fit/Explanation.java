@@ -88,14 +88,14 @@ record Explanation(Contents contents, Loader loader, Device host) {
           "the only GPU code is in files that a workload does not load, such as "
               + path(contents.unused().getFirst().path());
     } else {
-      reason = "there is no precompiled GPU code that the driver could load";
+      reason = "there are no precompiled kernels, link stubs and link-time IR aside";
     }
     return new Fit(
         Verdict.UNKNOWN,
         reason
             + (contents.compilers().isEmpty()
                 ? ""
-                : "; " + names(contents.compilers()) + " may compile some at run time"),
+                : "; " + Warnings.compilers(contents) + " may compile some at run time"),
         null,
         "if the code is mounted or installed at start, declare its targets with builtFor (--arch on the command line)",
         libraries.stream()

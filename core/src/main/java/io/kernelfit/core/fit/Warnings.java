@@ -38,15 +38,19 @@ final class Warnings {
 
   private Warnings() {}
 
+  static String compilers(Contents contents) {
+    return contents.compilers().stream()
+        .limit(MAX)
+        .map(name -> SPELLINGS.getOrDefault(name, name))
+        .collect(Collectors.joining(", "));
+  }
+
   static List<String> of(
       Inventory inventory, Workload workload, Contents contents, Demands demands) {
     List<String> warnings = new ArrayList<>();
     if (!contents.compilers().isEmpty()) {
       warnings.add(
-          "the verdict does not cover code that is compiled at run time by "
-              + contents.compilers().stream()
-                  .map(name -> SPELLINGS.getOrDefault(name, name))
-                  .collect(Collectors.joining(", ")));
+          "the verdict does not cover code that is compiled at run time by " + compilers(contents));
     }
     Map<Integer, String> majors = majors(inventory, workload, contents);
     if (majors.size() > 1) {

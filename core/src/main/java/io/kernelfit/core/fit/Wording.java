@@ -29,14 +29,14 @@ record Wording(Component component, Outcome outcome, Loader loader) {
           file
               + taken(Form.CUBIN)
                   .map(code -> " has " + code.target())
-                  .orElse(" needs no other code");
+                  .orElse(" has machine code for " + gpu());
       case JIT ->
           file
               + " has no machine code "
               + (loader.switches().force() ? "that CUDA_FORCE_PTX_JIT allows" : "for " + gpu())
               + ", so the driver compiles "
               + ptx();
-      case NO_CODE, FOREIGN_PTX ->
+      case NO_CODE, FOREIGN_PTX, UNLINKED, PART_UNLINKED ->
           file
               + " has "
               + built()
@@ -71,7 +71,8 @@ record Wording(Component component, Outcome outcome, Loader loader) {
 
   String fix() {
     return switch (outcome.load()) {
-      case NATIVE, JIT, NO_CODE, FOREIGN_PTX -> isForced() ? "unset CUDA_FORCE_PTX_JIT" : rebuild();
+      case NATIVE, JIT, NO_CODE, FOREIGN_PTX, UNLINKED, PART_UNLINKED ->
+          isForced() ? "unset CUDA_FORCE_PTX_JIT" : rebuild();
       case JIT_DISABLED -> "unset CUDA_DISABLE_PTX_JIT, or " + rebuild();
       case JIT_BROKEN -> "repair the driver's libnvidia-ptxjitcompiler, or " + rebuild();
       case PTX_TOO_NEW ->
@@ -89,10 +90,11 @@ record Wording(Component component, Outcome outcome, Loader loader) {
     Architecture known = Architecture.of(gpu()).orElse(null);
     CudaVersion used = outcome.module() == null ? null : outcome.module().toolkit();
     used = used == null ? outcome.file().runtime() : used;
-    if (known != null && used != null) {
+    if (known != null && used != null && used.major() >= 10) {
       if (known.since().major() > used.major()
           || (used.minor() > 0 && !used.atLeast(known.since()))) {
-        release = " (CUDA " + known.since() + " or later)";
+        // CUDA 12.7 was a driver without a toolkit.
+        release = " (CUDA " + known.since().toString().replace("12.7", "12.8") + " or later)";
       } else if (!known.compiledBy(new CudaVersion(used.major(), 99))) {
         release = " (before CUDA " + (sm < 35 ? 11 : sm < 50 ? 12 : 13) + ")";
       }

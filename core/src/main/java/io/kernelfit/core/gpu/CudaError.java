@@ -37,6 +37,7 @@ public enum CudaError {
       "UnsupportedDevSideSync",
       "the provided PTX contains unsupported call to cudaDeviceSynchronize"),
   CONTAINED(226, "Contained", "Invalid access of peer GPU memory over nvlink or a hardware error"),
+  INVALID_SOURCE(300, "InvalidSource", "device kernel image is invalid"),
   NOT_FOUND(500, "SymbolNotFound", "named symbol not found"),
   ILLEGAL_ADDRESS(700, "IllegalAddress", "an illegal memory access was encountered"),
   LAUNCH_OUT_OF_RESOURCES(701, "LaunchOutOfResources", "too many resources requested for launch"),

@@ -47,7 +47,7 @@ final class Products {
           server("xavier", 72, 0),
           server("thor|t[45]000", 110, 0),
           server("tx2", 62, 0),
-          server("tx1|nano", 53, 0),
+          server("tx1|jetson nano", 53, 0),
           server("rtx pro 6000(?=.* server)", 120, 97887),
           row("rtx pro [1-6]?[05]00d?", 120, WORKSTATION),
           row("rtx [1-6]?[058][08]0(?: sff)? ada", 89, WORKSTATION),
@@ -75,6 +75,12 @@ final class Products {
     for (Row row : ROWS) {
       Matcher name = row.name.matcher(words);
       if (name.find()) {
+        String rest = words.substring(0, name.start()) + words.substring(name.end());
+        if (ROWS.stream()
+            .anyMatch(other -> other.sm != row.sm && other.name.matcher(rest).find())) {
+          return Optional.empty();
+        }
+
         return Optional.of(
             new GpuModel(
                 label(name.group()),

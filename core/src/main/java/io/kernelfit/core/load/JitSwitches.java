@@ -17,7 +17,11 @@ public record JitSwitches(boolean force, boolean disable) {
         isOn(env, "CUDA_DISABLE_PTX_JIT", "CUDA_DISABLE_JIT"));
   }
 
+  /**
+   * The driver reads a number as C's {@code atoi} does, and only 1 counts: neither 2 nor "true".
+   */
   private static boolean isOn(Map<String, String> env, String name, String overridden) {
-    return env.getOrDefault(name, env.getOrDefault(overridden, "")).strip().equals("1");
+    return env.getOrDefault(name, env.getOrDefault(overridden, ""))
+        .matches("(?s)\\s*\\+?0*1(\\D.*)?");
   }
 }

@@ -10,6 +10,10 @@ public enum Load {
   NO_CODE(CudaError.NO_BINARY_FOR_GPU),
   /** PTX text for another GPU, which reaches the compiler because no fatbin header rules it out. */
   FOREIGN_PTX(CudaError.INVALID_PTX),
+  /** Built with {@code -rdc}, and none of its objects has code for the GPU. */
+  UNLINKED(CudaError.NOT_FOUND),
+  /** Built with {@code -rdc}, and only some of its objects have code for the GPU. */
+  PART_UNLINKED(CudaError.INVALID_SOURCE),
   JIT_DISABLED(CudaError.JIT_COMPILATION_DISABLED),
   JIT_BROKEN(CudaError.JIT_COMPILER_NOT_FOUND),
   PTX_TOO_NEW(CudaError.UNSUPPORTED_PTX_VERSION),
@@ -25,6 +29,11 @@ public enum Load {
 
   public boolean runs() {
     return error == null;
+  }
+
+  /** Whether no driver could mend it. */
+  public boolean lacksCode() {
+    return this == NO_CODE || this == FOREIGN_PTX || this == UNLINKED || this == PART_UNLINKED;
   }
 
   public @Nullable CudaError error() {

@@ -19,6 +19,8 @@ public record Component(
     MAIN,
     /** A library that must load. */
     NEEDED,
+    /** A library that a known package links, for some of its operations. */
+    LIBRARY,
     OPTIONAL,
     /** Present, but nothing in the image is known to call it. */
     IDLE
@@ -33,12 +35,8 @@ public record Component(
     return switch (standing) {
       case MAIN -> outcome;
       case NEEDED, IDLE -> outcome.withoutJit();
-      case OPTIONAL ->
+      case LIBRARY, OPTIONAL ->
           (outcome.gap() == Gap.NONE ? outcome : outcome.with(Gap.OPTIONAL)).withoutJit();
     };
-  }
-
-  Component as(Standing other) {
-    return new Component(name, known, other, demanded, body);
   }
 }

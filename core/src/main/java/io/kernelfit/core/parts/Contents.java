@@ -15,7 +15,7 @@ import java.util.stream.Collectors;
 /**
  * An image's GPU code, sorted by what it means to one workload.
  *
- * @param components the main code first
+ * @param components the main code first, and of that the user's own, then the largest
  * @param unused files with GPU code that a workload does not load
  * @param compilers the names of the run-time compilers
  * @param unmatched the names in {@code require} that nothing answers to
@@ -32,8 +32,8 @@ public record Contents(
     List<Filed> callers = callers(all);
     boolean hasMain = all.stream().anyMatch(filed -> filed.hasCode() && filed.role() == Role.MAIN);
     boolean hasOwnCode = callers.stream().anyMatch(Filed::hasCode) || hasMain;
-    Set<String> byUnknown = linkedBy(callers, caller -> caller.entry() == null);
-    Set<String> byAny = linkedBy(callers, _ -> true);
+    Set<List<String>> byUnknown = linkedBy(callers, caller -> caller.entry() == null, all);
+    Set<List<String>> byAny = linkedBy(callers, _ -> true, all);
     List<Component> components = new ArrayList<>();
     for (List<Filed> group : grouping.groups()) {
       Filed first = group.getFirst();
@@ -41,12 +41,12 @@ public record Contents(
       if (!first.isLibrary()) {
         standing = first.role() == Role.MAIN || !hasMain ? Standing.MAIN : Standing.OPTIONAL;
       } else if (group.stream().anyMatch(Filed::demanded)
-          || (isIn(byUnknown, group) && (first.entry() != null || !hasOwnCode))) {
+          || (byUnknown.contains(library(first)) && (first.entry() != null || !hasOwnCode))) {
         standing = hasOwnCode ? Standing.NEEDED : Standing.MAIN;
       } else {
         standing =
-            first.role() == Role.LIBRARY && isIn(byAny, group) && hasOwnCode
-                ? Standing.OPTIONAL
+            first.role() == Role.LIBRARY && byAny.contains(library(first)) && hasOwnCode
+                ? Standing.LIBRARY
                 : Standing.IDLE;
       }
       components.add(grouping.component(group, standing));
@@ -58,7 +58,10 @@ public record Contents(
                   new Component(
                       file.path(), false, Standing.NEEDED, false, new FileCode(file, List.of()))));
     }
-    components.sort(Comparator.comparing(Component::standing));
+    components.sort(
+        Comparator.comparing(Component::standing)
+            .thenComparing(Component::known)
+            .thenComparingLong(component -> -Modules.count(component.body().ownModules())));
     return new Contents(
         List.copyOf(components),
         all.stream()
@@ -107,15 +110,22 @@ public record Contents(
         .toList();
   }
 
-  private static Set<String> linkedBy(List<Filed> callers, Predicate<Filed> which) {
-    return callers.stream()
-        .filter(which)
-        .flatMap(caller -> caller.file().needed().stream())
+  /** The linked file may have no code itself, as {@code libcudnn.so}, which loads the rest. */
+  private static Set<List<String>> linkedBy(
+      List<Filed> callers, Predicate<Filed> which, List<Filed> all) {
+    Set<String> needed =
+        callers.stream()
+            .filter(which)
+            .flatMap(caller -> caller.file().needed().stream())
+            .collect(Collectors.toSet());
+    return all.stream()
+        .filter(filed -> needed.contains(FileNames.linkName(filed.file())))
+        .map(Contents::library)
         .collect(Collectors.toSet());
   }
 
-  private static boolean isIn(Set<String> linked, List<Filed> group) {
-    return group.stream().anyMatch(filed -> linked.contains(FileNames.linkName(filed.file())));
+  private static List<String> library(Filed filed) {
+    return List.of(filed.name(), FileNames.majorVersion(filed.file()));
   }
 
   private static List<String> compilers(List<Filed> all) {

@@ -34,7 +34,7 @@ record Filed(
         view.files().stream().flatMap(file -> file.needed().stream()).collect(Collectors.toSet());
     return view.files().stream()
         .map(file ->
-            of(file, catalog.find(file.path()), linked)
+            of(Origins.withoutProfiler(file, catalog), catalog.find(file.path()), linked)
                 .with(require, view.named().contains(file.path())))
         .toList();
   }
@@ -56,7 +56,7 @@ record Filed(
   private static Filed of(GpuFile file, Optional<Entry> known, Set<String> linked) {
     boolean hasCode = !Modules.loadable(file).isEmpty();
     Entry entry = known.orElse(null);
-    Optional<String> vendor = GeneralRules.vendorLibrary(file);
+    Optional<String> vendor = Origins.vendorLibrary(file);
     String name = entry == null ? vendor.orElse(file.path()) : entry.name();
     if (file.kind() == GpuFile.Kind.OBJECT) {
       return new Filed(file, entry, name, Role.UNUSED, Loads.EVERY_MODULE, hasCode, false, false);
@@ -68,13 +68,13 @@ record Filed(
         file.kind() == GpuFile.Kind.SHARED_LIBRARY
             && (vendor.isPresent()
                 || (linked.contains(FileNames.linkName(file))
-                    && !GeneralRules.linksVendorStatically(file)
-                    && GeneralRules.choosesAtRunTime(file)));
+                    && !Origins.linksVendorStatically(file)
+                    && Origins.choosesAtRunTime(file)));
     return new Filed(
         file,
         null,
         name,
-        library ? Role.LIBRARY : Role.MAIN,
+        library ? Role.ON_DEMAND : Role.MAIN,
         library ? Loads.SOME_MODULES : Loads.EVERY_MODULE,
         hasCode,
         false,

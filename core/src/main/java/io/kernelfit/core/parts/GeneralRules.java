@@ -5,25 +5,23 @@ import io.kernelfit.core.gpu.ComputeCapability;
 import io.kernelfit.core.inventory.GpuFile;
 import io.kernelfit.core.inventory.GpuModule;
 import io.kernelfit.core.parts.Unit.Need;
-import java.util.Collections;
 import java.util.IdentityHashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.NavigableSet;
 import java.util.Optional;
-import java.util.function.Function;
 import java.util.stream.Collectors;
 
 /** Which modules of a file must load, where only its bytes tell. */
 final class GeneralRules {
   private static final int LARGE = 10;
   private static final int MINORITY_ONE_IN = 5;
-  private static final int DISPATCHER_MODULES = 50;
 
   private final Catalog catalog;
-  private final boolean hasGeneralCode;
   private final boolean fewRaiseTheFloor;
+
+  /** The architectures that most general modules have; empty where there are none. */
   private final Optional<NavigableSet<ComputeCapability>> usual;
 
   /** For files that were built together: one alone, or those of one Python package. */
@@ -31,15 +29,16 @@ final class GeneralRules {
     this.catalog = catalog;
     List<GpuModule> general =
         together.stream()
-            .flatMap(file -> own(file).stream())
+            .flatMap(file -> Origins.of(file, catalog).own().stream())
             .filter(module -> !Modules.isSpecialised(module))
             .toList();
-    hasGeneralCode = !general.isEmpty();
     usual =
         general.stream()
             .collect(
                 Collectors.groupingBy(
-                    Modules::capabilities, Collectors.summingLong(GpuModule::count)))
+                    Modules::capabilities,
+                    LinkedHashMap::new,
+                    Collectors.summingLong(GpuModule::count)))
             .entrySet()
             .stream()
             .max(Map.Entry.comparingByValue())
@@ -50,70 +49,19 @@ final class GeneralRules {
   }
 
   FileCode judge(GpuFile file) {
-    List<GpuModule> modules = Modules.loadable(file);
-    var own = Collections.newSetFromMap(new IdentityHashMap<GpuModule, Boolean>());
-    own.addAll(own(file));
-    boolean linksVendor = linksVendorStatically(file);
-    Function<GpuModule, Need> need =
-        module ->
-            own.contains(module)
-                ? needOfOwn(module)
-                : linksVendor && isVendor(module) ? Need.CHOSEN : Need.UNDECIDED;
-    return new FileCode(file, Modules.units(file, modules, need));
-  }
-
-  /** The name of the NVIDIA library that this file is, by its own strings and its name. */
-  static Optional<String> vendorLibrary(GpuFile file) {
-    String name = FileNames.base(file.path());
-    return file.contains().stream()
-        .filter(library -> name.startsWith("lib" + library))
-        .min(String::compareTo);
-  }
-
-  /**
-   * Whether a large share of many modules each serve one generation, so that it must choose among
-   * them.
-   */
-  static boolean choosesAtRunTime(GpuFile file) {
-    List<GpuModule> modules = Modules.loadable(file);
-    List<GpuModule> narrow =
-        modules.stream().filter(module -> lowestMajor(module) == highestMajor(module)).toList();
-    return Modules.count(modules) >= DISPATCHER_MODULES
-        && Modules.count(narrow) * 4 >= Modules.count(modules)
-        && narrow.stream()
-                .filter(module -> !Modules.isSpecialised(module))
-                .map(GeneralRules::lowestMajor)
-                .distinct()
-                .count()
-            > 1;
-  }
-
-  /**
-   * The modules that are surely the file's own. The linker puts those before any static library's,
-   * so they end at the first of NVIDIA's kernels.
-   */
-  private List<GpuModule> own(GpuFile file) {
-    List<GpuModule> modules = Modules.loadable(file);
-    boolean linksVendor = linksVendorStatically(file);
-    if (!linksVendor && !choosesAtRunTime(file)) {
-      return modules;
-    }
-    List<GpuModule> registered =
-        modules.stream().filter(module -> module.section().equals(Modules.REGISTERED)).toList();
-    if (registered.isEmpty() || (!linksVendor && file.kind() != GpuFile.Kind.EXECUTABLE)) {
-      return List.of();
-    }
-    for (int i = 1; linksVendor && i < registered.size(); i++) {
-      if (isVendor(registered.get(i))) {
-        return registered.subList(0, i);
-      }
-    }
-    return choosesAtRunTime(file) ? registered.subList(0, 1) : registered;
+    Origins origins = Origins.of(file, catalog);
+    IdentityHashMap<GpuModule, Need> needs = new IdentityHashMap<>();
+    origins.vendor().forEach(module -> needs.put(module, Need.CHOSEN));
+    origins.own().forEach(module -> needs.put(module, needOfOwn(module)));
+    return new FileCode(
+        file,
+        Modules.units(
+            file, Modules.loadable(file), module -> needs.getOrDefault(module, Need.UNDECIDED)));
   }
 
   private Need needOfOwn(GpuModule module) {
     if (Modules.isSpecialised(module)) {
-      return hasGeneralCode ? Need.SPECIALISED : Need.REQUIRED;
+      return usual.isPresent() ? Need.SPECIALISED : Need.REQUIRED;
     }
     return fewRaiseTheFloor && raisesFloor(module) ? Need.RAISES_FLOOR : Need.REQUIRED;
   }
@@ -123,26 +71,5 @@ final class GeneralRules {
     return usual.isPresent()
         && targets.first().compareTo(usual.get().first()) > 0
         && targets.last().major() >= usual.get().last().major();
-  }
-
-  private boolean isVendor(GpuModule module) {
-    return module.section().equals(".cask_resource") || catalog.isVendorKernel(module.family());
-  }
-
-  static boolean linksVendorStatically(GpuFile file) {
-    return file.contains().stream()
-        .filter(library -> !library.equals("cudart") && !library.equals("nvrtc"))
-        .map(library -> "lib" + library.toLowerCase(Locale.ROOT))
-        .anyMatch(library ->
-            file.needed().stream()
-                .noneMatch(needed -> needed.toLowerCase(Locale.ROOT).startsWith(library)));
-  }
-
-  private static int lowestMajor(GpuModule module) {
-    return Modules.capabilities(module).first().major();
-  }
-
-  private static int highestMajor(GpuModule module) {
-    return Modules.capabilities(module).last().major();
   }
 }

@@ -82,23 +82,20 @@ final class Grouping {
         .judge(filed.file());
   }
 
-  /** Of the sets of targets that are widest, the one that most modules have. */
+  /**
+   * Of the sets of targets that are widest, the first, since builds list their common sources
+   * first.
+   */
   private static Body widest(GpuFile file, List<GpuModule> modules) {
     int widest =
         modules.stream().mapToInt(module -> Modules.capabilities(module).size()).max().orElse(0);
     var common =
         modules.stream()
             .filter(module -> Modules.capabilities(module).size() == widest)
-            .collect(
-                Collectors.groupingBy(
-                    module -> Modules.targets(module).sorted().toList(),
-                    LinkedHashMap::new,
-                    Collectors.summingLong(GpuModule::count)))
-            .entrySet()
-            .stream()
-            .max(Map.Entry.comparingByValue())
-            .map(Map.Entry::getKey)
-            .orElse(List.of());
+            .limit(1)
+            .flatMap(Modules::targets)
+            .sorted()
+            .toList();
     return new FileCode(
         file,
         Modules.units(

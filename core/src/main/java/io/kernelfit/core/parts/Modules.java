@@ -35,7 +35,7 @@ public final class Modules {
             .toList();
     List<GpuModule> linked =
         all.stream().filter(module -> !module.section().equals(RELOCATABLE)).toList();
-    return linked.isEmpty() ? all : linked;
+    return linked.isEmpty() ? all.stream().filter(Modules::isRelocatable).toList() : linked;
   }
 
   /** Its cubins' and PTX's targets. */
@@ -48,17 +48,14 @@ public final class Modules {
   /** One unit for each set of modules that the rules cannot tell apart. */
   static List<Unit> units(
       GpuFile file, List<GpuModule> modules, Function<GpuModule, Unit.Need> need) {
-    List<GpuModule> relocatable =
-        file.modules().stream()
-            .filter(module ->
-                module.section().equals(RELOCATABLE) && targets(module).findAny().isPresent())
-            .map(module -> bare(module, 1))
-            .distinct()
-            .toList();
+    List<GpuModule> sources = file.modules().stream().filter(Modules::isRelocatable).toList();
+    List<GpuModule> fallback = sources.stream().map(module -> bare(module, 1)).distinct().toList();
+    List<GpuModule> linked = linkedFrom(sources, modules);
     Map<Unit, Integer> counts = new LinkedHashMap<>();
     for (GpuModule module : modules) {
       counts.merge(
-          new Unit(bare(module, 1), linkedFrom(module, relocatable), need.apply(module)),
+          new Unit(
+              bare(module, 1), linked.contains(module) ? fallback : List.of(), need.apply(module)),
           module.count(),
           Integer::sum);
     }
@@ -83,18 +80,41 @@ public final class Modules {
     return targets(module).allMatch(target -> target.scope() != Target.Scope.GENERAL);
   }
 
-  /** A linked module has no PTX, and only cubins that the relocatable ones have too. */
-  private static List<GpuModule> linkedFrom(GpuModule module, List<GpuModule> relocatable) {
-    if (relocatable.isEmpty()
-        || !module.section().equals(REGISTERED)
-        || targets(module).anyMatch(target -> target.form() == Target.Form.PTX)) {
-      return List.of();
-    }
+  /** Whether nvcc's linker placed it, and not the program's author. */
+  static boolean isLinked(GpuModule module) {
+    return module.section().equals(REGISTERED) || module.section().equals(RELOCATABLE);
+  }
+
+  /** Not counting the device runtime, which nvcc adds. */
+  private static boolean isRelocatable(GpuModule module) {
+    return module.section().equals(RELOCATABLE)
+        && !module.family().startsWith("cnprt")
+        && targets(module).findAny().isPresent();
+  }
+
+  /**
+   * A linked module has no PTX, and only cubins that its sources have too. An object compiled
+   * without {@code -rdc} may look the same, and then the kernels' names tell them apart.
+   */
+  private static List<GpuModule> linkedFrom(List<GpuModule> sources, List<GpuModule> modules) {
     Set<ComputeCapability> offered =
-        relocatable.stream()
+        sources.stream()
             .flatMap(source -> capabilities(source).stream())
             .collect(Collectors.toSet());
-    return offered.containsAll(capabilities(module)) ? relocatable : List.of();
+    Set<String> families = sources.stream().map(GpuModule::family).collect(Collectors.toSet());
+    List<GpuModule> alike =
+        modules.stream()
+            .filter(module ->
+                !sources.isEmpty()
+                    && module.section().equals(REGISTERED)
+                    && offered.containsAll(capabilities(module)))
+            .filter(module -> targets(module).noneMatch(target -> target.form() == Target.Form.PTX))
+            .toList();
+    List<GpuModule> named =
+        alike.stream()
+            .filter(module -> !module.family().isEmpty() && families.contains(module.family()))
+            .toList();
+    return named.isEmpty() ? alike : named;
   }
 
   private static GpuModule bare(GpuModule module, int count) {

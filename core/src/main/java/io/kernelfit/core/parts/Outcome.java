@@ -49,6 +49,6 @@ public record Outcome(Gap gap, boolean jit, GpuFile file, @Nullable GpuModule mo
   }
 
   private int rank() {
-    return load == Load.NO_CODE ? 2 : load == Load.NATIVE && !jit ? 0 : 1;
+    return load.lacksCode() ? 2 : load == Load.NATIVE && !jit ? 0 : 1;
   }
 }

@@ -32,13 +32,16 @@ record Unit(GpuModule module, List<GpuModule> fallback, Need need) {
     if (linked != Load.NO_CODE || fallback.isEmpty()) {
       return linked;
     }
-    for (GpuModule relocatable : fallback) {
-      Load load = loader.load(relocatable);
-      if (!load.runs()) {
+    List<Load> loads = fallback.stream().map(loader::load).toList();
+    for (Load load : loads) {
+      if (!load.runs() && load != Load.NO_CODE) {
         return load;
       }
     }
-    return Load.JIT;
+    if (loads.contains(Load.NO_CODE)) {
+      return loads.stream().anyMatch(Load::runs) ? Load.PART_UNLINKED : Load.UNLINKED;
+    }
+    return loads.contains(Load.JIT) ? Load.JIT : Load.NATIVE;
   }
 
   boolean startsAbove(Loader loader) {

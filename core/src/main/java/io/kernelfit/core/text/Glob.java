@@ -63,11 +63,12 @@ public final class Glob {
   /** For a path that {@link #names} has split. */
   public boolean matches(List<String> names) {
     for (List<NamePattern> pattern : alternatives) {
-      if (Wildcards.match(
-          pattern.size(),
-          names.size(),
-          p -> pattern.get(p).anyDepth(),
-          (p, n) -> pattern.get(p).matches(names.get(n)))) {
+      if (pattern.get(Math.max(0, pattern.size() - 2)).mayMatchAny(names)
+          && Wildcards.match(
+              pattern.size(),
+              names.size(),
+              p -> pattern.get(p).anyDepth(),
+              (p, n) -> pattern.get(p).matches(names.get(n)))) {
         return true;
       }
     }

@@ -13,6 +13,9 @@ final class NamePattern {
   private final List<IntPredicate> chars = new ArrayList<>();
   private final BitSet stars = new BitSet();
 
+  /** The character that every match starts with, or 0. It rules out most names at once. */
+  private char initial;
+
   private NamePattern(boolean anyDepth) {
     this.anyDepth = anyDepth;
   }
@@ -34,6 +37,7 @@ final class NamePattern {
         next = close + 1;
       } else {
         char literal = c == '\\' && next < text.length() ? text.charAt(next++) : c;
+        name.initial = name.chars.isEmpty() ? literal : name.initial;
         name.chars.add(other -> other == literal);
       }
     }
@@ -42,6 +46,16 @@ final class NamePattern {
 
   boolean anyDepth() {
     return anyDepth;
+  }
+
+  /** Whether it could match any of these names, by a test much cheaper than matching. */
+  boolean mayMatchAny(List<String> names) {
+    for (int i = 0; i < names.size() && initial != 0; i++) {
+      if (!names.get(i).isEmpty() && names.get(i).charAt(0) == initial) {
+        return true;
+      }
+    }
+    return initial == 0;
   }
 
   boolean matches(String name) {

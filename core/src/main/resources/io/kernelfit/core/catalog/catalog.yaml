@@ -7,6 +7,9 @@ vendorKernels:
   - "{cublas,cudnn,cufft,curand,cusolver,cusparse,nccl,nvjet,cutlass,xmma,cask,magma}*"
   - "{sm[0-9],maxwell,pascal,volta,turing,ampere,ada_,hopper,blackwell}*"
 
+# The same for CUPTI, which profilers inside frameworks link statically. Its modules never count.
+profilerKernels: ["CUPTI_*", "tools_mem*", graphTraceKernel, WaitNs]
+
 entries:
   # Copies and tools that a workload does not load.
   - name: package-caches
@@ -24,11 +27,12 @@ entries:
       - compute-sanitizer
       - "lib{cupti,checkpoint,nvperf_*,pcsamplingutil,sanitizer-*,accinj64,cuinj64,ToolsInjection*,TreeLauncher*,cudadebugger}.so"
       - "{cuda-gdb*,cuda-memcheck,nvprof,nvdisasm,cuobjdump,nvlink,nvprune,fatbinary,cicc,__nvcc_device_query}"
+      - "{ncclras,ncclparam,gdscheck,gdsio,gds_stats,trtexec,nvshmem-info}"
       - libnvvp
     reason: Profilers, debuggers and build tools.
   - name: cuda-samples
     role: unused
-    files: ["cuda{,-[0-9]*}/{samples,extras,gds,src}", "cudnn_samples*", tensorrt/samples, nvidia-cuda-toolkit/examples]
+    files: ["/{usr/local,opt}/cuda{,-[0-9]*}/{samples,extras,gds,src}", "cudnn_samples*", tensorrt/samples, nvidia-cuda-toolkit/examples]
     reason: Examples that come with the toolkit. One counts when the command names it.
   - name: link-stubs
     role: unused
@@ -48,7 +52,7 @@ entries:
     reason: It launches the kernels of other files, and only its version counts.
   - name: cuda-python
     role: unused
-    files: ["cuda/{bindings,core}", numba_cuda, numba/cuda]
+    files: ["{site,dist}-packages/cuda/{bindings,core}", numba_cuda, numba/cuda]
     reason: Bindings, and test kernels that are built for one GPU.
 
   # Run-time compilers.
@@ -164,7 +168,7 @@ entries:
     reason: Test programs that some builds leave in the package.
   - name: pytorch
     role: main
-    files: ["libtorch_cuda{,_cu,_cpp}.so", libc10_cuda.so, "libcaffe2_*.so", libtorch.so, libtorch_python.so]
+    files: ["libtorch_cuda{,_cu,_cpp}.so", libc10_cuda.so, "libcaffe2_*.so", "libtorch{,_cpu,_python,_global_deps}.so"]
     reason: Every operator's kernels. Where these do not load, no PTX in cuBLAS helps.
   - name: torchvision
     role: main
@@ -239,9 +243,10 @@ entries:
   # Other frameworks and servers.
   - name: xla
     role: main
+    loads: widest-modules
     compiler: true
     files: ["jax_plugins/xla_cuda*", "jax_cuda*_plugin", jaxlib, "{xla_cuda_plugin,pjrt_c_api_gpu_plugin}.so"]
-    reason: JAX compiles most code at run time, but its precompiled helper kernels must load.
+    reason: JAX compiles most code at run time, but its precompiled helper kernels must load. Its embedded PTX is for a few graph nodes.
   - name: tensorflow
     role: main
     loads: widest-modules

@@ -52,7 +52,9 @@ class DiagnosisTest {
   }
 
   @ParameterizedTest
-  @EnumSource(mode = EnumSource.Mode.EXCLUDE, names = "UNKNOWN")
+  @EnumSource(
+      mode = EnumSource.Mode.EXCLUDE,
+      names = {"UNKNOWN", "INVALID_SOURCE"})
   void knowsEachErrorByNameNumberAndText(CudaError error) {
     for (String line :
         List.of(

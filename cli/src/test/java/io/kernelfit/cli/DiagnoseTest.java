@@ -1,0 +1,67 @@
+package io.kernelfit.cli;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.nio.charset.Charset;
+import java.nio.charset.StandardCharsets;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class DiagnoseTest {
+
+  @ParameterizedTest
+  @ValueSource(strings = {"UTF-8", "UTF-16", "UTF-16LE", "x-UTF-16LE-BOM", "ISO-8859-1"})
+  void readsStandardInputInAnyUsualEncoding(String charset) {
+    byte[] log =
+        "époque 1\r50%\rCUDA error: an illegal memory access was encountered\r\n"
+            .getBytes(Charset.forName(charset));
+    Run run = Run.kernelfit(log, false, new Object[] {"diagnose", "-o", "json"}).succeeded();
+    assertThat(run.json().get("kind").asText()).isEqualTo("ProgramSticky");
+    assertThat(run.json().get("line").asText())
+        .isEqualTo("CUDA error: an illegal memory access was encountered");
+  }
+
+  @Test
+  void readsAFile() {
+    assertThat(
+            Run.kernelfit("diagnose", Run.TESTDATA.resolve("failure-logs.txt")).succeeded().out())
+        .contains("710 cudaErrorAssert", "<string>:4", "CUDA_LAUNCH_BLOCKING=1");
+  }
+
+  @Test
+  void aFallbackAfterTheErrorNeedsNoExitCode() {
+    assertThat(diagnose("cuInit(0) failed: CUDA_ERROR_NO_DEVICE\nFalling back to cpu.").out())
+        .contains("CpuFallback");
+    assertThat(
+            diagnose(
+                    "cuInit(0) failed: CUDA_ERROR_NO_DEVICE\nFalling back to cpu.", "--exit-code=1")
+                .out())
+        .contains("the node's fault");
+  }
+
+  @Test
+  void theImageTellsWhetherCompressionIsTheCause() {
+    assertThat(
+            diagnose(
+                    "CUDA error 200",
+                    "--image=" + Run.TESTDATA.resolve("modules/cuda13.0-compute_80-size.fatbin"))
+                .out())
+        .contains("Driver", "zstd");
+    assertThat(diagnose("CUDA error 200", "--image=" + Run.SM_89).out())
+        .contains("Build", Run.SM_89.getFileName().toString());
+  }
+
+  @Test
+  void anEmptyOrOrdinaryLogExitsWith3() {
+    assertThat(diagnose("").status()).isEqualTo(3);
+    assertThat(diagnose("step 700\n").status()).isEqualTo(3);
+  }
+
+  private static Run diagnose(String log, String... option) {
+    return Run.kernelfit(
+        log.getBytes(StandardCharsets.UTF_8),
+        false,
+        new Object[] {"diagnose", option.length == 0 ? "-" : option[0]});
+  }
+}

@@ -1,0 +1,144 @@
+package io.kernelfit.core.parts;
+
+import io.kernelfit.core.catalog.Catalog;
+import io.kernelfit.core.inventory.Code;
+import io.kernelfit.core.inventory.GpuFile;
+import io.kernelfit.core.inventory.GpuModule;
+import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
+import java.util.Set;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+
+/**
+ * Whose a file's modules are. A linker keeps its command line's order, so a program's own modules
+ * come first, and those of NVIDIA's static libraries follow in one run. A module that is in neither
+ * list cannot be placed.
+ */
+record Origins(List<GpuModule> own, List<GpuModule> vendor) {
+  private static final int DISPATCHER_MODULES = 50;
+  private static final int MANY_TARGETS = 5;
+  private static final Pattern TOOLKIT =
+      Pattern.compile(
+          "lib(cublas|cudnn|cudss|cufft|cufile|cupti|curand|cusolver|cusparse|nccl|npp|nvblas|nvjpeg|nvperf|nvshmem|(?:cuda|checkpoint)(?=\\.so)|sanitizer(?=-))");
+
+  static Origins of(GpuFile file, Catalog catalog) {
+    List<GpuModule> modules = Modules.loadable(file);
+    List<GpuModule> registered =
+        modules.stream().filter(module -> module.section().equals(Modules.REGISTERED)).toList();
+    boolean linksVendor = linksVendorStatically(file);
+    if (linksVendor && !registered.isEmpty()) {
+      // A program's own kernels may be named like NVIDIA's, but then they are built like its first.
+      int[] named =
+          IntStream.range(1, registered.size())
+              .filter(i -> catalog.isVendorKernel(registered.get(i).family()))
+              .filter(i -> !registered.get(i).code().equals(registered.getFirst().code()))
+              .toArray();
+      if (named.length > 0) {
+        int end = named[named.length - 1] + 1;
+        int start = startOfRun(registered, named[0], end);
+        Stream<GpuModule> embedded =
+            modules.stream()
+                .filter(module ->
+                    !module.section().equals(Modules.REGISTERED)
+                        && catalog.isVendorKernel(module.family()));
+        return new Origins(
+            registered.subList(0, start),
+            Stream.concat(registered.subList(start, end).stream(), embedded).toList());
+      }
+    }
+    if (!choosesAtRunTime(file)) {
+      return new Origins(modules, List.of());
+    }
+    boolean leads = linksVendor || file.kind() == GpuFile.Kind.EXECUTABLE;
+    return new Origins(registered.stream().limit(leads ? 1 : 0).toList(), List.of());
+  }
+
+  /** The part of NVIDIA's toolkit that a shared library is, by its name. */
+  static Optional<String> vendorLibrary(GpuFile file) {
+    Matcher name = TOOLKIT.matcher(FileNames.linkName(file));
+    return name.lookingAt() && file.kind() == GpuFile.Kind.SHARED_LIBRARY
+        ? Optional.of(name.group(1))
+        : Optional.empty();
+  }
+
+  /**
+   * A profiler that is linked in keeps its kernels in data sections, and loads them only to
+   * profile.
+   */
+  static GpuFile withoutProfiler(GpuFile file, Catalog catalog) {
+    if (file.kind() == GpuFile.Kind.GPU_CODE
+        || file.modules().stream()
+            .noneMatch(
+                module -> !Modules.isLinked(module) && catalog.isProfilerKernel(module.family()))) {
+      return file;
+    }
+    List<GpuModule> rest = file.modules().stream().filter(Modules::isLinked).toList();
+    return new GpuFile(
+        file.path(),
+        file.size(),
+        file.kind(),
+        rest,
+        file.soname(),
+        file.needed(),
+        file.runtime(),
+        file.cpu(),
+        file.opens(),
+        file.contains(),
+        file.compat());
+  }
+
+  /**
+   * Whether a large share of many modules each serve one generation, so that it must choose among
+   * them.
+   */
+  static boolean choosesAtRunTime(GpuFile file) {
+    List<GpuModule> modules = Modules.loadable(file);
+    List<GpuModule> narrow =
+        modules.stream()
+            .filter(module -> lowestMajor(module) == Modules.capabilities(module).last().major())
+            .toList();
+    return Modules.count(modules) >= DISPATCHER_MODULES
+        && Modules.count(narrow) * 4 >= Modules.count(modules)
+        && narrow.stream()
+                .filter(module -> !Modules.isSpecialised(module))
+                .map(Origins::lowestMajor)
+                .distinct()
+                .count()
+            > 1;
+  }
+
+  static boolean linksVendorStatically(GpuFile file) {
+    return file.contains().stream()
+        .filter(library -> !library.equals("cudart") && !library.equals("nvrtc"))
+        .map(library -> "lib" + library.toLowerCase(Locale.ROOT))
+        .anyMatch(library ->
+            file.needed().stream()
+                .noneMatch(needed -> needed.toLowerCase(Locale.ROOT).startsWith(library)));
+  }
+
+  /**
+   * NVIDIA's run may open with kernels whose names say nothing, but which have its long list of
+   * targets.
+   */
+  private static int startOfRun(List<GpuModule> registered, int firstNamed, int end) {
+    Set<List<Code>> lists =
+        registered.subList(firstNamed, end).stream()
+            .map(GpuModule::code)
+            .filter(code -> code.size() >= MANY_TARGETS)
+            .collect(Collectors.toSet());
+    int start = firstNamed;
+    while (start > 0 && lists.contains(registered.get(start - 1).code())) {
+      start--;
+    }
+    return start;
+  }
+
+  private static int lowestMajor(GpuModule module) {
+    return Modules.capabilities(module).first().major();
+  }
+}

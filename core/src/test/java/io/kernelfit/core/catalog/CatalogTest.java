@@ -1,0 +1,139 @@
+package io.kernelfit.core.catalog;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
+
+import java.util.List;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class CatalogTest {
+  /**
+   * An entry's name and a path at which pip (~), conda, Debian or NVIDIA installs one of its files.
+   */
+  private static final String PATHS =
+      """
+      package-caches /opt/conda/pkgs/libtorch-2.5.1-cuda118/lib/libtorch_cuda.so
+      kernel-caches /root/.triton/cache/ABC/add_kernel.cubin
+      cuda-tools /opt/nvidia/nsight-compute/2025.3.1/target/libcuda-injection.so
+      cuda-tools /usr/lib/x86_64-linux-gnu/libcupti.so.11.8.87
+      cuda-samples /usr/local/cuda-12.4/extras/demo_suite/nbody
+      link-stubs /usr/local/cuda-12.4/targets/x86_64-linux/lib/stubs/libcublas.so
+      cmake-probes /src/build/CMakeFiles/3.25.1/CompilerIdCUDA/a.out
+      driver /usr/local/cuda-13.0/compat/libcuda.so.580.95.05
+      cuda-runtime ~/torchvision.libs/libcudart.faf08d9a.so.13
+      cuda-python ~/numba_cuda/numba/cuda/tests/data/test.cubin
+      nvrtc ~/torch/lib/libnvrtc-672ee683.so.11.2
+      triton ~/triton/backends/nvidia/bin/ptxas
+      cuda-compiler /usr/local/cuda/bin/ptxas
+      cufftw ~/nvidia/cu13/lib/libcufftw.so.12
+      cufile ~/nvidia/cu13/lib/libcufile.so.0
+      cublas /usr/lib/x86_64-linux-gnu/libcublasLt.so.11.11.3.6
+      cudnn /opt/conda/lib/libcudnn_engines_precompiled.so.9.10.2
+      cufft ~/nvidia/cufft/lib/libcufft.so.11
+      curand ~/nvidia/curand/lib/libcurand.so.10
+      cusolver ~/nvidia/cu13/lib/libcusolverMg.so.12
+      cusparse ~/nvidia/cu13/lib/libcusparse.so.12
+      nccl ~/xgboost.libs/libnccl-0a1b2c3d.so.2.21.5
+      npp /usr/local/cuda/lib64/libnppif.so.13.0.1.2
+      nvjpeg ~/torchvision.libs/libnvjpeg.36e11081.so.13
+      cutensor /usr/lib/x86_64-linux-gnu/libcutensor/12/libcutensor.so.2.0.2
+      cusparselt ~/nvidia/cusparselt/lib/libcusparseLt.so.0
+      cudss /opt/conda/lib/libcudss.so.0.7.1
+      nvshmem ~/nvidia/nvshmem/lib/libnvshmem_host.so.3
+      hpc-x /opt/hpcx/ucc/lib/ucc/libucc_ec_cuda.so.0.0.0
+      dali ~/nvidia/dali/libdali_operators.so
+      magma /opt/conda/lib/libmagma.so
+      tensorrt-builder ~/tensorrt_libs/libnvinfer_builder_resource_sm90.so.10.16.0
+      tensorrt /usr/lib/x86_64-linux-gnu/libnvinfer_plugin.so.10.16.0
+      torch-linalg ~/torch/lib/libtorch_cuda_linalg.so
+      torch-tests ~/torch/test/cuda_atomic_ops_test
+      pytorch /opt/conda/lib/libtorch_cuda.so
+      torchvision ~/torchvision/_C.so
+      torchaudio ~/torchaudio/lib/libtorchaudio.abi3.so
+      torchao ~/torchao/_C_cutlass_90a.abi3.so
+      flash_attn_3 ~/xformers/flash_attn_3/_C.so
+      flash_attn ~/flash_attn_2_cuda.cpython-312-x86_64-linux-gnu.so
+      xformers ~/xformers/_C.so
+      transformer_engine ~/transformer_engine/libtransformer_engine.so
+      bitsandbytes ~/bitsandbytes/libbitsandbytes_cuda124.so
+      vllm-fa3 ~/vllm/vllm_flash_attn/_vllm_fa3_C.abi3.so
+      vllm-fa2 ~/vllm/vllm_flash_attn/_vllm_fa2_C.abi3.so
+      flashmla ~/vllm/_flashmla_extension_C.abi3.so
+      vllm-extras ~/vllm/_qutlass_C.abi3.so
+      flashinfer ~/flashinfer_cubin/cubins/fmha/kernel.cubin
+      vllm ~/vllm/_moe_C.abi3.so
+      xla ~/jax_cuda13_plugin/_prng.so
+      tensorflow ~/tensorflow/libtensorflow_cc.so.2
+      onnxruntime-tensorrt ~/onnxruntime/capi/libonnxruntime_providers_tensorrt.so
+      onnxruntime /app/onnxruntime_gpu.jar!/ai/onnxruntime/native/linux-x64/libonnxruntime_providers_cuda.so
+      cupy ~/cupy/cuda/cub.cpython-312-x86_64-linux-gnu.so
+      ollama /usr/lib/ollama/cuda_v13/libggml-cuda.so
+      """;
+
+  @Test
+  void eachEntryMatchesWhereItsPackageIsInstalled() {
+    List<String[]> rows =
+        PATHS
+            .lines()
+            .map(line -> line.replace("~", "/venv/lib/python3.12/site-packages").split(" ", -1))
+            .toList();
+    assertThat(rows)
+        .allSatisfy(
+            row -> assertThat(Catalog.builtIn().find(row[1]).map(Entry::name)).contains(row[0]));
+    assertThat(rows.stream().map(row -> row[0]))
+        .containsAll(Catalog.builtIn().entries().stream().map(Entry::name).toList());
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "/app/train",
+        "/app/cuda/src/libkernels.so",
+        "/app/libcustom.so",
+        "/app/pkgs/run",
+        "/app/libggml-cuda.so",
+        "/app/samples/add"
+      })
+  void leavesTheUsersOwnFilesAlone(String path) {
+    assertThat(Catalog.builtIn().find(path)).isEmpty();
+  }
+
+  @Test
+  void aUsersEntriesComeFirst() {
+    Catalog catalog =
+        Catalog.builtIn()
+            .extendedWith(
+                "\uFEFFversion: 1\r\nentries:\r\n  - {name: ours, role: Main, files: libcublas.so, reason: patched}\r\n");
+    assertThat(catalog.find("/lib/libcublas.so.12").map(Entry::name)).contains("ours");
+    assertThat(catalog.find("/lib/libcudnn.so.9").map(Entry::name)).contains("cudnn");
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      quoteCharacter = '~',
+      textBlock =
+          """
+          entries: []                                                        | version: 1
+          {version: 2}                                                       | version: 1
+          {version: 1, entries: [{name: a, role: main, files: [a]}]}         | entry 1: reason is missing
+          {version: 1, entries: [{name: a, role: boss, files: [a]}]}         | not one of main, optional
+          {version: 1, entries: [{name: a, role: main, file: [a]}]}          | 'file' is not one of the keys
+          {version: 1, entries: [{name: a, role: main, files: [*.so]}]}      | needs quotes
+          """)
+  void aFaultyCatalogNamesItsFault(String yaml, String message) {
+    assertThatIllegalArgumentException()
+        .isThrownBy(() -> Catalog.empty().extendedWith(yaml))
+        .withMessageContaining(message);
+  }
+
+  @Test
+  void deepNestingIsRefused() {
+    assertThatIllegalArgumentException()
+        .isThrownBy(
+            () -> Catalog.empty().extendedWith("version: 1\nentries:\n" + "- ".repeat(100_000)));
+  }
+}
