@@ -10,6 +10,11 @@
   <artifactId>kernelfit-scanner</artifactId>
   <description>Bytes to an inventory of GPU code: registries, layers, archives, ELF and fatbins.</description>
 
+  <properties>
+    <!-- The tests resolve only the names in this file, so none can reach a host outside the machine. -->
+    <test.jvm.args>-Xmx384m -Djdk.net.hosts.file=${project.basedir}/src/test/resources/hosts</test.jvm.args>
+  </properties>
+
   <dependencies>
     <dependency><groupId>io.kernelfit</groupId><artifactId>kernelfit-core</artifactId></dependency>
     <dependency><groupId>com.fasterxml.jackson.core</groupId><artifactId>jackson-databind</artifactId></dependency>
@@ -26,6 +31,7 @@
       <exclusions><exclusion><groupId>*</groupId><artifactId>*</artifactId></exclusion></exclusions>
     </dependency>
     <dependency><groupId>org.slf4j</groupId><artifactId>slf4j-nop</artifactId><version>2.0.17</version><scope>test</scope></dependency>
-    <dependency><groupId>com.code-intelligence</groupId><artifactId>jazzer-junit</artifactId><version>0.30.0</version><scope>test</scope></dependency>
+    <dependency><groupId>com.code-intelligence</groupId><artifactId>jazzer</artifactId><version>0.30.0</version><scope>test</scope></dependency>
+    <dependency><groupId>org.awaitility</groupId><artifactId>awaitility</artifactId><scope>test</scope></dependency>
   </dependencies>
 </project>

@@ -11,15 +11,10 @@ import io.kernelfit.scanner.registry.Repository;
 import io.kernelfit.scanner.tree.Layer;
 import java.io.IOException;
 import java.util.HashMap;
-import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Future;
-import java.util.concurrent.LinkedBlockingQueue;
-import java.util.concurrent.ThreadPoolExecutor;
-import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -29,8 +24,6 @@ import org.jspecify.annotations.Nullable;
  * registry says that the caller may read the blob. Naming a digest in a manifest shows nothing.
  */
 final class LayerJobs implements AutoCloseable {
-  private static final long SMALL_BYTES = 32L << 20;
-  private static final long MEDIUM_BYTES = 512L << 20;
 
   /** The scan of one layer, which ends early when nobody waits for it any more. */
   final class Job {
@@ -60,25 +53,11 @@ final class LayerJobs implements AutoCloseable {
   private final Limits limits;
   private final Map<String, Job> running = new HashMap<>();
 
-  /** Each size has its own threads, so that a small layer never queues behind a large one. */
-  private final List<ExecutorService> lanes = List.of(lane(6), lane(4), lane(4));
+  private final Lanes lanes = new Lanes();
 
   LayerJobs(Cache cache, Limits limits) {
     this.cache = cache;
     this.limits = limits;
-  }
-
-  private static ExecutorService lane(int threads) {
-    ThreadPoolExecutor lane =
-        new ThreadPoolExecutor(
-            threads,
-            threads,
-            30,
-            TimeUnit.SECONDS,
-            new LinkedBlockingQueue<>(),
-            Thread.ofPlatform().daemon().name("kernelfit-scan").factory());
-    lane.allowCoreThreadTimeOut(true);
-    return lane;
   }
 
   /** The caller must release the job. */
@@ -114,20 +93,20 @@ final class LayerJobs implements AutoCloseable {
    * The cache is asked in the lane of small layers, so a known base never waits for a large scan.
    */
   private Job submit(Job job, Descriptor layer) {
-    int lane = layer.size() < SMALL_BYTES ? 0 : layer.size() < MEDIUM_BYTES ? 1 : 2;
     Runnable scan = () -> settle(job, () -> finish(job, scan(job, layer)));
     Runnable lookUp =
         () ->
             cached(job, layer)
-                .ifPresentOrElse(found -> finish(job, found), () -> run(job, lane, scan));
+                .ifPresentOrElse(found -> finish(job, found), () -> run(job, layer.size(), scan));
     run(job, 0, () -> settle(job, lookUp::run));
     return job;
   }
 
-  private void run(Job job, int lane, Runnable step) {
+  private void run(Job job, long bytes, Runnable step) {
     synchronized (running) {
       if (job.waiters > 0) {
-        job.task = lanes.get(lane).submit(step);
+        String registry = job.store instanceof Repository from ? from.image().registry() : "";
+        job.task = lanes.submit(registry, bytes, step);
       }
     }
   }
@@ -172,7 +151,7 @@ final class LayerJobs implements AutoCloseable {
 
   @Override
   public void close() {
-    lanes.forEach(ExecutorService::shutdownNow);
+    lanes.close();
     ScanException closed =
         new ScanException(ScanException.Kind.UNREACHABLE, "the scanner was closed");
     synchronized (running) {

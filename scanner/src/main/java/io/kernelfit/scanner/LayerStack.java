@@ -41,10 +41,13 @@ final class LayerStack {
     FileTree tree = new FileTree(limits);
     try {
       layers.forEach(layer -> jobs.add(scans.start(store, layer)));
+      long expanded = 0;
       for (int next = 0; next < layers.size(); ) {
         progress.update(survey(limits), total);
         Layer layer = await(next, POLL_MILLIS);
         if (layer != null) {
+          expanded += layer.bytes();
+          limits.checkLayer(expanded, total);
           tree.apply(layer);
           release(next++);
         }

@@ -103,7 +103,8 @@ final class Cubin {
         }
       }
     }
-    addNames(bytes, names + 1, to, kernels);
+    addNames(
+        bytes, names + 1, Math.min(to, names + Payload.START_BYTES - ElfHeader.BYTES), kernels);
     return kernels;
   }
 

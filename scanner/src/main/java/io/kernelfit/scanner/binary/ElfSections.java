@@ -34,6 +34,11 @@ final class ElfSections {
     }
   }
 
+  /** A file of debug symbols has its sections, although its segments are not there. */
+  boolean missing() {
+    return header.sections() == 0 || truncated();
+  }
+
   /** Whether the file ended before its section table did. */
   boolean truncated() {
     return !table.complete();

@@ -16,6 +16,9 @@ final class Fatbin {
   private static final int HEADER_BYTES = 16;
   private static final int ENTRY_BYTES = 48;
   private static final int MOST_TARGETS = 256;
+  private static final int PTX = 1;
+  private static final int CUBIN = 2;
+  private static final int LTO = 8;
   private static final long OLD_COMPRESSION = 0x1000;
   private static final long LZ4 = 0x2000;
   private static final long ZSTD = 0x8000;
@@ -40,7 +43,11 @@ final class Fatbin {
     }
 
     boolean isPlausible() {
-      return kind != 0 && header >= ENTRY_BYTES && header < 1 << 20 && sm >= 10 && sm < 1000;
+      boolean code = kind == PTX || kind == CUBIN || kind == LTO;
+      return kind != 0
+          && header >= ENTRY_BYTES
+          && header < 1 << 20
+          && (!code || (sm >= 10 && sm < 1000));
     }
 
     boolean has(long flag) {
@@ -53,11 +60,17 @@ final class Fatbin {
           has(ARCHITECTURE_SPECIFIC)
               ? Target.Scope.ARCHITECTURE
               : has(FAMILY_SPECIFIC) ? Target.Scope.FAMILY : Target.Scope.GENERAL;
-      ComputeCapability capability = ComputeCapability.ofSm(sm);
+
       return switch (kind) {
-        case 1 -> new Code(new Target(Target.Form.PTX, capability, scope), version, has(ZSTD));
-        case 2 -> new Code(new Target(Target.Form.CUBIN, capability, scope), null, has(ZSTD));
-        case 8 -> new Code(new Target(Target.Form.LTO, capability, scope), null, has(ZSTD));
+        case PTX ->
+            new Code(
+                new Target(Target.Form.PTX, ComputeCapability.ofSm(sm), scope), version, has(ZSTD));
+        case CUBIN ->
+            new Code(
+                new Target(Target.Form.CUBIN, ComputeCapability.ofSm(sm), scope), null, has(ZSTD));
+        case LTO ->
+            new Code(
+                new Target(Target.Form.LTO, ComputeCapability.ofSm(sm), scope), null, has(ZSTD));
         default -> null;
       };
     }
@@ -118,7 +131,11 @@ final class Fatbin {
     boolean packed = entry.has(LZ4 | ZSTD);
     long stored =
         packed && entry.packed() > 0 ? Math.min(entry.packed(), entry.padded()) : entry.padded();
-    int length = (int) Math.min(stored, entry.has(ZSTD) ? ZSTD_BLOCK_BYTES : Payload.BYTES);
+    window.ensure(64);
+    boolean sized = packed && entry.header() >= 64 && window.end - window.at >= 64;
+    long size = sized ? Bytes.extent(window.bytes, window.at + 56) : stored;
+    int wanted = size < Payload.BYTES ? Payload.BYTES : Payload.START_BYTES;
+    int length = (int) Math.min(stored, entry.has(ZSTD) ? ZSTD_BLOCK_BYTES : wanted);
     if (entry.has(OLD_COMPRESSION)
         || !window.moveTo(window.position() + entry.header())
         || !window.ensure(length)) {
@@ -128,11 +145,14 @@ final class Fatbin {
     int from = window.at;
     int to = from + length;
     if (packed) {
-      to = entry.has(ZSTD) ? payload.zstd(bytes, from, to) : payload.lz4(bytes, from, to);
+      to =
+          entry.has(ZSTD)
+              ? payload.zstd(bytes, from, to, wanted)
+              : payload.lz4(bytes, from, to, wanted);
       from = 0;
       bytes = payload.bytes;
     }
-    boolean whole = length == stored && to - from < Payload.BYTES;
+    boolean whole = length == stored && to - from < wanted;
     return cubin ? Cubin.kernels(bytes, from, to) : Ptx.kernels(bytes, from, to, whole);
   }
 }

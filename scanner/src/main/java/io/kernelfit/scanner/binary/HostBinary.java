@@ -95,8 +95,13 @@ final class HostBinary {
     boolean truncated =
         header.type() == ElfHeader.RELOCATABLE
             ? sections.truncated()
-            : links.truncatedAt(window.position());
-    if (truncated && (!modules.isEmpty() || !damage.isEmpty() || contains.contains("cudart"))) {
+            : sections.missing() && links.truncatedAt(window.position());
+    boolean cuda =
+        !modules.isEmpty()
+            || !damage.isEmpty()
+            || contains.contains("cudart")
+            || names.all().stream().anyMatch(CudaLibraries::isLibrary);
+    if (truncated && cuda) {
       throw new DamagedCode("the file is cut short");
     }
     for (Map.Entry<Long, String> entry : damage.entrySet()) {

@@ -1,6 +1,9 @@
 package io.kernelfit.scanner.binary;
 
+import java.util.Arrays;
+import java.util.BitSet;
 import java.util.Locale;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** Byte strings worth stopping at in a host binary, and a search for all of them at once. */
@@ -31,26 +34,54 @@ enum Marker {
   record Hit(Marker marker, int at) {}
 
   private static final Marker[] ALL = values();
-  private static final int HASH_BITS = 14;
+  private static final int HASH_BITS = 12;
+  private static final int MULTIPLIER = perfectMultiplier();
 
   /**
    * A marker has at least seven bytes, so wherever it lies, one of its first four 4-byte words is
-   * at a multiple of four. Looking up only those words makes the search several GB a second.
+   * among any run of words. Looking up only those makes the search several GB a second.
    */
-  private static final boolean[] WORDS = new boolean[1 << HASH_BITS];
+  private static final int[] WORDS = new int[1 << HASH_BITS];
 
   static {
-    for (Marker marker : ALL) {
-      for (int shift = 0; shift < 4; shift++) {
-        WORDS[hash(Bytes.i32(Bytes.of(marker.text), shift))] = true;
-      }
+    Arrays.fill(WORDS, words()[0]);
+    for (int word : words()) {
+      WORDS[hash(word, MULTIPLIER)] = word;
     }
   }
 
   private final String text;
+  private final byte first;
 
   Marker(String text) {
     this.text = text;
+    this.first = (byte) text.charAt(0);
+  }
+
+  private static int[] words() {
+    return Arrays.stream(values())
+        .flatMapToInt(
+            marker -> IntStream.range(0, 4).map(at -> Bytes.i32(Bytes.of(marker.text), at)))
+        .distinct()
+        .toArray();
+  }
+
+  /** One with which no two words share a slot. */
+  private static int perfectMultiplier() {
+    int[] words = words();
+    for (int multiplier = 0x9e3779b1; ; multiplier += 0x6a09e668) {
+      BitSet slots = new BitSet();
+      for (int word : words) {
+        slots.set(hash(word, multiplier));
+      }
+      if (slots.cardinality() == words.length) {
+        return multiplier;
+      }
+    }
+  }
+
+  private static int hash(int word, int multiplier) {
+    return (word * multiplier) >>> (32 - HASH_BITS);
   }
 
   int length() {
@@ -74,10 +105,6 @@ enum Marker {
     return true;
   }
 
-  private static int hash(int word) {
-    return (word * 0x9e3779b1) >>> (32 - HASH_BITS);
-  }
-
   /** The first marker that starts in {@code [from, limit)} and is whole before {@code end}. */
   static @Nullable Hit find(byte[] bytes, int from, int limit, int end) {
     int last = Math.min(limit + 3, end - 3);
@@ -86,7 +113,7 @@ enum Marker {
         word = candidate(bytes, word + 4, last)) {
       for (int at = word - 3; at <= word && at < limit; at++) {
         for (Marker marker : ALL) {
-          if (marker.isAt(bytes, at, end)) {
+          if (bytes[at] == marker.first && marker.isAt(bytes, at, end)) {
             return new Hit(marker, at);
           }
         }
@@ -97,7 +124,8 @@ enum Marker {
 
   private static int candidate(byte[] bytes, int from, int last) {
     for (int word = from; word < last; word += 4) {
-      if (WORDS[hash(Bytes.i32(bytes, word))]) {
+      int value = Bytes.i32(bytes, word);
+      if (WORDS[hash(value, MULTIPLIER)] == value) {
         return word;
       }
     }

@@ -84,6 +84,7 @@ public final class InventoryFormat {
       List<GpuFile> files = new ArrayList<>();
       for (String field = json.nextFieldName(); field != null; field = json.nextFieldName()) {
         if (json.nextToken() == JsonToken.START_ARRAY && field.equals("files")) {
+          rest.putArray(field);
           while (json.nextToken() != JsonToken.END_ARRAY) {
             allowed[0] = in.count() + MOST_VALUE_BYTES;
             files.add(FileJson.file(json.<JsonNode>readValueAsTree()));
@@ -93,6 +94,9 @@ public final class InventoryFormat {
         }
       }
       in.transferTo(OutputStream.nullOutputStream());
+      if (!rest.path("files").isArray()) {
+        throw ScanException.corrupt("the inventory has no list of files");
+      }
       return inventory(files, rest);
     } catch (ScanException e) {
       throw e;
