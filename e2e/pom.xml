@@ -22,6 +22,9 @@
     <dependency><groupId>org.slf4j</groupId><artifactId>slf4j-simple</artifactId><version>2.0.17</version></dependency>
     <dependency><groupId>org.awaitility</groupId><artifactId>awaitility</artifactId></dependency>
     <dependency><groupId>org.testcontainers</groupId><artifactId>testcontainers-k3s</artifactId><version>2.0.4</version></dependency>
+    <dependency><groupId>io.grpc</groupId><artifactId>grpc-netty</artifactId><scope>test</scope></dependency>
+    <dependency><groupId>io.grpc</groupId><artifactId>grpc-stub</artifactId><scope>test</scope></dependency>
+    <dependency><groupId>com.google.protobuf</groupId><artifactId>protobuf-java</artifactId><scope>test</scope></dependency>
     <dependency><groupId>com.tngtech.archunit</groupId><artifactId>archunit</artifactId><version>1.5.1</version><scope>test</scope></dependency>
   </dependencies>
 </project>

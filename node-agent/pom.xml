@@ -32,6 +32,20 @@
       <version>${jcuda.version}</version>
       <exclusions><exclusion><groupId>org.jcuda</groupId><artifactId>jcuda-natives</artifactId></exclusion></exclusions>
     </dependency>
+    <!-- Left out of the agent: the client loads a class for every kind that it finds, used or not. -->
+    <dependency><groupId>io.fabric8</groupId><artifactId>kubernetes-model-admissionregistration</artifactId><scope>provided</scope></dependency>
+    <dependency><groupId>io.fabric8</groupId><artifactId>kubernetes-model-apiextensions</artifactId><scope>provided</scope></dependency>
+    <dependency><groupId>io.fabric8</groupId><artifactId>kubernetes-model-discovery</artifactId><scope>provided</scope></dependency>
+    <dependency><groupId>io.fabric8</groupId><artifactId>kubernetes-model-events</artifactId><scope>provided</scope></dependency>
+    <dependency><groupId>io.fabric8</groupId><artifactId>kubernetes-model-flowcontrol</artifactId><scope>provided</scope></dependency>
+    <dependency><groupId>io.fabric8</groupId><artifactId>kubernetes-model-gatewayapi</artifactId><scope>provided</scope></dependency>
+    <dependency><groupId>io.fabric8</groupId><artifactId>kubernetes-model-metrics</artifactId><scope>provided</scope></dependency>
+    <dependency><groupId>io.fabric8</groupId><artifactId>kubernetes-model-networking</artifactId><scope>provided</scope></dependency>
+    <dependency><groupId>io.fabric8</groupId><artifactId>kubernetes-model-node</artifactId><scope>provided</scope></dependency>
+    <dependency><groupId>io.fabric8</groupId><artifactId>kubernetes-model-rbac</artifactId><scope>provided</scope></dependency>
+    <dependency><groupId>io.fabric8</groupId><artifactId>kubernetes-model-resource</artifactId><scope>provided</scope></dependency>
+    <dependency><groupId>io.fabric8</groupId><artifactId>kubernetes-model-scheduling</artifactId><scope>provided</scope></dependency>
+    <dependency><groupId>io.fabric8</groupId><artifactId>kubernetes-model-storageclass</artifactId><scope>provided</scope></dependency>
   </dependencies>
 
   <build>

@@ -22,6 +22,7 @@ operator:
   # Extra variables, such as HTTPS_PROXY and NO_PROXY.
   env: []
   logLevel: INFO
+  jsonLogs: true
   # Size of the volume that holds what was found in each layer.
   cacheSize: 1Gi
   # Entries added to the catalog of known packages; see docs/catalog.md.
@@ -52,7 +53,7 @@ jobs:
   # How often one GpuJob may be moved to another kind of node after a failure.
   maxRelocations: 3
   # How long pods stay unschedulable before another variant is tried.
-  variantPatience: 2m
+  variantPatience: 30s
   # How long what was learned from a failure is kept.
   lessonLifetime: 168h
 
@@ -76,6 +77,18 @@ pods:
 # Derive the labels from NVIDIA's GPU feature discovery on nodes where the agent does not run.
 featureDiscovery:
   enabled: false
+
+networkPolicy:
+  enabled: false
+  # NetworkPolicy peers that may read the metrics.
+  metricsFrom: []
+
+# Objects for the Prometheus Operator and Grafana.
+monitoring:
+  serviceMonitor: false
+  rules: false
+  dashboard: false
+  labels: {}
 
 # The DaemonSet that validates GPUs and labels their nodes; see docs/agent.md.
 agent:

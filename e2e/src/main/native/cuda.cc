@@ -146,6 +146,7 @@ static CUresult check_cubin(const Elf64_Ehdr *elf) {
 
 static CUresult check_ptx(const char *ptx) {
   if (machine().driver.has_fault("no-jit")) return CUDA_ERROR_JIT_COMPILER_NOT_FOUND;
+  if (getenv("CUDA_DISABLE_PTX_JIT")) return CUDA_ERROR_JIT_COMPILATION_DISABLED;
   const char *version = strstr(ptx, ".version "), *target = strstr(ptx, ".target sm_");
   if (!version || !target) return CUDA_ERROR_INVALID_PTX;
   int cuda = machine().driver.number("cuda", 13000), major = cuda / 1000, minor = cuda % 1000 / 10;

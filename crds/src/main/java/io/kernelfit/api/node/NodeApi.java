@@ -16,7 +16,7 @@ public final class NodeApi {
   /** An annotation. While it is {@code true}, the agent keeps off the GPUs and the driver. */
   public static final String MAINTENANCE = Api.GROUP + "/maintenance";
 
-  /** The operator's annotation: the {@link Reason} for which this Node must not be failed. */
+  /** The operator's annotation on a GpuNode: a {@link Reason} that must not fail its Node. */
   public static final String BREAKER = Api.GROUP + "/breaker";
 
   /** The label of an agent's Lease, which has the name of its Node. */

@@ -7,6 +7,7 @@ import io.kernelfit.agent.driver.GpuException;
 import io.kernelfit.api.node.Reason;
 import io.kernelfit.core.gpu.Target.Scope;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -56,10 +57,14 @@ public final class ChecksMain {
   }
 
   private String open(String idleUuid) {
-    if (!idleUuid.isEmpty()) {
-      NvmlListing.requireIdle(idleUuid);
+    // NVML and CUDA each take a while to start, and neither start disturbs a running job.
+    CompletableFuture<Boolean> inUse = CompletableFuture.supplyAsync(() -> !idleUuid.isEmpty() && NvmlListing.inUse(idleUuid));
+    Cuda cuda = Cuda.open();
+    cuda.init();
+    if (inUse.join()) {
+      throw new GpuException(Reason.BUSY, NvmlListing.IN_USE.message());
     }
-    Session opened = new Session(Cuda.open());
+    Session opened = new Session(cuda);
     session = opened;
     return opened.multiprocessors + " multiprocessors, through " + opened.cuda.binding();
   }

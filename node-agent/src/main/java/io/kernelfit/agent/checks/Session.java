@@ -40,7 +40,6 @@ final class Session {
 
   Session(Cuda cuda) {
     this.cuda = cuda;
-    cuda.init();
     capability =
         new ComputeCapability(
             cuda.attribute(Attribute.CAPABILITY_MAJOR, 0),

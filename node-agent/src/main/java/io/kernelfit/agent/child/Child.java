@@ -27,6 +27,9 @@ public final class Child implements AutoCloseable {
           "-XX:-UsePerfData",
           "-XX:-CreateCoredumpOnCrash",
           "-Xmx96m",
+          // Shares the class archive's pages with the agent, and starts sooner.
+          "-XX:+UnlockDiagnosticVMOptions",
+          "-XX:ArchiveRelocationMode=0",
           "-Dstdout.encoding=UTF-8");
 
   /** An agent or debugger in the first three is not meant for children; they choose their GPU. */

@@ -26,6 +26,7 @@ public final class Main {
     System.setProperty("org.slf4j.simpleLogger.showThreadName", "false");
     System.setProperty("org.slf4j.simpleLogger.showLogName", "false");
     System.setProperty("org.slf4j.simpleLogger.log.io.kernelfit", "info");
+    System.setProperty("org.slf4j.simpleLogger.log.io.fabric8.kubernetes.client.dsl.internal.VersionUsageUtils", "error");
     CommandLine commandLine =
         new CommandLine(new Main())
             .registerConverter(Duration.class, Durations::parse)

@@ -71,6 +71,8 @@ public final class Agent {
         wait = ThreadLocalRandom.current().nextLong(retry / 2, retry);
         retry = Math.min(2 * retry, Math.max(settings.poll().toNanos(), retry));
       }
+      // Gives the round's garbage back to the system, which a heap this quiet would never do.
+      System.gc();
       Thread.sleep(LEAST_PAUSE);
       boolean _ = wake.tryAcquire(wait, TimeUnit.NANOSECONDS);
     }

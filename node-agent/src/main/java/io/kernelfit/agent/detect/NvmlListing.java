@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Lists what a pod can be given: whole GPUs, and the slices of those in MIG mode. */
 public final class NvmlListing {
-  private static final Fault IN_USE = new Fault(Reason.BUSY, "another process is using it");
+  public static final Fault IN_USE = new Fault(Reason.BUSY, "another process is using it");
   static final Fault HIDDEN =
       new Fault(
           Reason.UNSUPPORTED,
@@ -21,17 +21,13 @@ public final class NvmlListing {
 
   private NvmlListing() {}
 
-  /** Throws if the device has come into use since it was listed. */
-  public static void requireIdle(String uuid) {
-    boolean inUse;
+  /** Whether a device has come into use since it was listed. */
+  public static boolean inUse(String uuid) {
     try {
-      inUse = Nvml.open().flatMap(nvml -> nvml.device(uuid)).map(NvmlDevice::inUse).orElse(false);
+      return Nvml.open().flatMap(nvml -> nvml.device(uuid)).map(NvmlDevice::inUse).orElse(false);
     } catch (GpuException cannotTell) {
-      // Whatever is wrong, CUDA is about to meet it too, and its word is the one that counts.
-      return;
-    }
-    if (inUse) {
-      throw new GpuException(IN_USE.reason(), IN_USE.message());
+      // Whatever is wrong, CUDA meets it too, and its word is the one that counts.
+      return false;
     }
   }
 

@@ -9,6 +9,8 @@ import io.kernelfit.api.node.Reason;
 import io.kernelfit.core.gpu.CudaVersion;
 import java.util.List;
 import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
 
 /** The child process that lists the driver and the GPUs. */
 public final class SurveyMain {
@@ -19,6 +21,8 @@ public final class SurveyMain {
   }
 
   private static Survey survey() {
+    // Each library takes a while to load, so both load at once.
+    CompletableFuture<Optional<Nvml>> nvml = CompletableFuture.supplyAsync(Nvml::open);
     try {
       Cuda cuda = Cuda.open();
       int number = cuda.driverVersion();
@@ -27,7 +31,7 @@ public final class SurveyMain {
       }
       String version = CudaVersion.ofNumber(number).toString();
       Survey.Found found =
-          throughNvml(cuda, version)
+          throughNvml(nvml, cuda, version)
               .orElseGet(() -> new Survey.Found(new Driver("", version), CudaListing.list(cuda)));
       if (found.gpus().isEmpty()) {
         throw new GpuException(
@@ -40,9 +44,9 @@ public final class SurveyMain {
   }
 
   /** Empty where NVML is missing or, as on recent Jetsons, cannot describe the GPU. */
-  private static Optional<Survey.Found> throughNvml(Cuda cuda, String cudaVersion) {
+  private static Optional<Survey.Found> throughNvml(CompletableFuture<Optional<Nvml>> opening, Cuda cuda, String cudaVersion) {
     try {
-      return Nvml.open()
+      return await(opening)
           .map(nvml -> {
             List<Gpu> gpus =
                 NvmlListing.list(nvml).stream()
@@ -56,6 +60,14 @@ public final class SurveyMain {
         return Optional.empty();
       }
       throw e;
+    }
+  }
+
+  private static <T> T await(CompletableFuture<T> result) {
+    try {
+      return result.join();
+    } catch (CompletionException e) {
+      throw e.getCause() instanceof GpuException fault ? fault : e;
     }
   }
 

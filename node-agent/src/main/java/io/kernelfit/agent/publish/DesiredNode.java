@@ -25,10 +25,13 @@ final class DesiredNode {
   private final Node node;
   private final NodeState state;
   private final Standing standing;
+  private final String breaker;
   private final TaintPolicy policy;
   private final boolean pastDeadline;
 
-  DesiredNode(Node node, NodeState state, TaintPolicy policy, Instant now) {
+  /** {@code breaker} is the value of the GpuNode's breaker annotation, or empty. */
+  DesiredNode(Node node, NodeState state, String breaker, TaintPolicy policy, Instant now) {
+    this.breaker = breaker;
     this.node = node;
     this.state = state;
     this.standing = Standing.of(state);
@@ -66,7 +69,7 @@ final class DesiredNode {
         && standing
             .reason()
             .toString()
-            .equals(node.getMetadata().getAnnotations().get(NodeApi.BREAKER));
+            .equals(breaker);
   }
 
   private Map<String, @Nullable String> labelChanges() {

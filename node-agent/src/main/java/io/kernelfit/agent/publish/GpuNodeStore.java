@@ -29,10 +29,10 @@ public record GpuNodeStore(KubernetesClient client) {
                 status.graceUntil() == null ? null : Instant.parse(status.graceUntil())));
   }
 
-  void save(Node node, Report report) {
+  void save(Node node, @Nullable GpuNode found, Report report) {
     GpuNodeStatus status =
         report.headline().status(report.state(), Objects.toString(report.graceUntil(), null));
-    GpuNode stored = get(node);
+    GpuNode stored = found;
     if (stored != null && !belongsTo(stored, node)) {
       client.resource(stored).delete();
       stored = null;
@@ -56,7 +56,7 @@ public record GpuNodeStore(KubernetesClient client) {
     return metadata;
   }
 
-  private @Nullable GpuNode get(Node node) {
+  @Nullable GpuNode get(Node node) {
     return client.resources(GpuNode.class).withName(node.getMetadata().getName()).get();
   }
 

@@ -6,6 +6,7 @@ import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.dsl.base.PatchContext;
 import io.fabric8.kubernetes.client.dsl.base.PatchType;
 import io.kernelfit.agent.state.Standing;
+import io.kernelfit.api.node.GpuNode;
 import io.kernelfit.api.node.NodeApi;
 import io.kernelfit.api.node.Phase;
 import java.time.Instant;
@@ -37,7 +38,9 @@ public final class Publisher {
   /** The labels go first: they keep work off a failed node even if the other writes are refused. */
   public void publish(Node node, Report report) {
     Instant now = Instant.now().truncatedTo(ChronoUnit.SECONDS);
-    DesiredNode desired = new DesiredNode(node, report.state(), policy, now);
+    GpuNode stored = store.get(node);
+    String breaker = stored == null ? "" : stored.getMetadata().getAnnotations().getOrDefault(NodeApi.BREAKER, "");
+    DesiredNode desired = new DesiredNode(node, report.state(), breaker, policy, now);
     Map<String, Object> patch = desired.patch();
     if (!patch.isEmpty()) {
       client.resource(node).patch(PatchContext.of(PatchType.JSON_MERGE), json(patch));
@@ -53,7 +56,7 @@ public final class Publisher {
               "kept in service, since much of the fleet failed alike: " + headline.message());
     }
     setCondition(node, headline, now);
-    store.save(node, report);
+    store.save(node, stored, report);
   }
 
   public long nodeWrites() {
@@ -100,8 +103,8 @@ public final class Publisher {
             case PASSED, BUSY, MAINTENANCE -> true;
             default -> false;
           };
-      String prefix = standing.phase() == Phase.FAILED ? "GpuValidationFailed" : "Gpu" + reason;
-      events.record(node, !routine, prefix, reason + ": " + standing.message());
+      String event = standing.phase() == Phase.FAILED ? "GpuValidationFailed" : "Gpu" + reason;
+      events.record(node, !routine, event, reason + ": " + standing.message());
     }
   }
 
