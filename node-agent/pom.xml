@@ -79,7 +79,6 @@
             <goals><goal>copy-dependencies</goal></goals>
             <configuration>
               <includeScope>runtime</includeScope>
-              <overWriteReleases>true</overWriteReleases>
               <outputDirectory>${project.build.directory}/lib</outputDirectory>
             </configuration>
           </execution>

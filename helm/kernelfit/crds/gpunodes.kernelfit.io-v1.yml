@@ -135,6 +135,7 @@ spec:
                       - DriverChange
                       - EccError
                       - FirstRun
+                      - Maintenance
                       - Reboot
                       - Request
                       - Retry

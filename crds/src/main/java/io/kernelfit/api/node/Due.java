@@ -1,5 +1,6 @@
 package io.kernelfit.api.node;
 
+import com.fasterxml.jackson.annotation.JsonCreator;
 import com.fasterxml.jackson.annotation.JsonValue;
 
 /** Why a GPU is to be validated. */
@@ -10,6 +11,7 @@ public enum Due {
   XID(true),
   ECC_ERROR(true),
   DEVICE_CHANGE(false),
+  MAINTENANCE(false),
   REQUEST(false),
   RETRY(false),
   SCHEDULE(false);
@@ -23,6 +25,11 @@ public enum Due {
   /** Whether an earlier pass proves nothing any more, so that a busy GPU is pending meanwhile. */
   public boolean voidsPass() {
     return voidsPass;
+  }
+
+  @JsonCreator
+  public static Due parse(String text) {
+    return CamelCase.parse(text, values(), FIRST_RUN);
   }
 
   @JsonValue

@@ -1,5 +1,6 @@
 package io.kernelfit.api.node;
 
+import com.fasterxml.jackson.annotation.JsonCreator;
 import com.fasterxml.jackson.annotation.JsonValue;
 
 /** Where a node stands. */
@@ -14,6 +15,11 @@ public enum Phase {
   MAINTENANCE,
   /** The agent has gone silent. */
   UNKNOWN;
+
+  @JsonCreator
+  public static Phase parse(String text) {
+    return CamelCase.parse(text, values(), UNKNOWN);
+  }
 
   @JsonValue
   @Override

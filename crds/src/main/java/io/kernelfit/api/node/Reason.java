@@ -1,5 +1,6 @@
 package io.kernelfit.api.node;
 
+import com.fasterxml.jackson.annotation.JsonCreator;
 import com.fasterxml.jackson.annotation.JsonValue;
 
 /** What came of a check, a GPU or a node. docs/agent.md says what to do about each. */
@@ -24,6 +25,11 @@ public enum Reason {
   WRONG_RESULT,
   HANG,
   CRASH;
+
+  @JsonCreator
+  public static Reason parse(String text) {
+    return CamelCase.parse(text, values(), DRIVER_ERROR);
+  }
 
   @JsonValue
   @Override

@@ -26,10 +26,8 @@ import io.kernelfit.api.node.GpuInfo;
 import io.kernelfit.api.node.Reason;
 import io.kernelfit.placement.labels.LabelKeys;
 import java.time.Duration;
-import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
-import java.util.Set;
 import java.util.UUID;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
@@ -77,7 +75,7 @@ public record SimulatedNode(String name, String cuda, List<SimulatedGpu> gpus, H
   /** The state after a run on every GPU. */
   public NodeState inspect(NodeState before) {
     return new Inspection(this, new Schedule(Duration.ZERO, Duration.ZERO), _ -> Optional.empty())
-        .run(before, new Circumstances(Instant.now(), "simulated", "", Set.of()), _ -> {});
+        .run(before, Circumstances.plain("simulated"), _ -> {});
   }
 
   @Override

@@ -2,8 +2,8 @@ package io.kernelfit.e2e.gpu;
 
 import static java.nio.file.StandardCopyOption.ATOMIC_MOVE;
 import static java.nio.file.StandardOpenOption.APPEND;
-
 import static java.util.Objects.requireNonNull;
+
 import io.kernelfit.e2e.cluster.Checkout;
 import io.kernelfit.e2e.cluster.Command;
 import java.io.IOException;

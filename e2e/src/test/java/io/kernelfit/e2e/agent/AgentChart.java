@@ -13,14 +13,20 @@ final class AgentChart {
   static final KubernetesClient ADMIN = CLUSTER.client();
 
   static {
-    CLUSTER.apply(CLUSTER.renderChart("-s", "templates/agent-rbac.yaml", "-s", "templates/agent-policy.yaml"));
+    CLUSTER.apply(
+        CLUSTER.renderChart(
+            "-s", "templates/agent-rbac.yaml", "-s", "templates/agent-policy.yaml"));
   }
 
   private AgentChart() {}
 
   /** The credentials of the agent on a Node, which must exist. */
   static Path kubeconfigOn(String node) {
-    return CLUSTER.kubeconfigFor(Cluster.NAMESPACE, "kernelfit-agent", "--bound-object-kind=Node", "--bound-object-name=" + node);
+    return CLUSTER.kubeconfigFor(
+        Cluster.NAMESPACE,
+        "kernelfit-agent",
+        "--bound-object-kind=Node",
+        "--bound-object-name=" + node);
   }
 
   static ConditionFactory await() {

@@ -22,15 +22,32 @@ class AgentDaemonSetTest {
     "nri, , , management.nvidia.com/gpu=all, false",
     "hostPath, , , , true",
   })
-  void eachSetUpReachesTheGpusWithoutTakingOne(String access, String runtimeClass, String visible, String annotation, boolean mounted) {
-    DaemonSet rendered = ADMIN.getKubernetesSerialization().unmarshal(render("agent.gpuAccess=" + access), DaemonSet.class);
+  void eachSetUpReachesTheGpusWithoutTakingOne(
+      String access, String runtimeClass, String visible, String annotation, boolean mounted) {
+    DaemonSet rendered =
+        ADMIN
+            .getKubernetesSerialization()
+            .unmarshal(render("agent.gpuAccess=" + access), DaemonSet.class);
     PodTemplateSpec pod = ADMIN.resource(rendered).dryRun().create().getSpec().getTemplate();
     Container agent = pod.getSpec().getContainers().getFirst();
 
     assertThat(pod.getSpec().getRuntimeClassName()).isEqualTo(runtimeClass);
-    assertThat(agent.getEnv().stream().filter(env -> env.getName().equals("NVIDIA_VISIBLE_DEVICES")).map(EnvVar::getValue).findFirst().orElse(null)).isEqualTo(visible);
-    assertThat(pod.getMetadata().getAnnotations().get("nvidia.cdi.k8s.io/container." + agent.getName())).isEqualTo(annotation);
-    assertThat(agent.getVolumeMounts().stream().anyMatch(mount -> mount.getMountPath().equals("/usr/local/nvidia"))).isEqualTo(mounted);
+    assertThat(
+            agent.getEnv().stream()
+                .filter(env -> env.getName().equals("NVIDIA_VISIBLE_DEVICES"))
+                .map(EnvVar::getValue)
+                .findFirst()
+                .orElse(null))
+        .isEqualTo(visible);
+    assertThat(
+            pod.getMetadata()
+                .getAnnotations()
+                .get("nvidia.cdi.k8s.io/container." + agent.getName()))
+        .isEqualTo(annotation);
+    assertThat(
+            agent.getVolumeMounts().stream()
+                .anyMatch(mount -> mount.getMountPath().equals("/usr/local/nvidia")))
+        .isEqualTo(mounted);
     assertThat(agent.getResources().getLimits()).containsOnlyKeys("memory");
     assertThat(agent.getSecurityContext().getCapabilities().getDrop()).containsExactly("ALL");
   }

@@ -37,7 +37,9 @@ class AgentPolicyTest {
     agent = Cluster.clientFor(AgentChart.kubeconfigOn(OWN));
     SimulatedNode.of(OTHER, "13.0", SimulatedGpu.T4.times(1)).publish(ADMIN);
     // A new policy takes a moment to come into force.
-    AgentChart.await().untilAsserted(() -> assertThatThrownBy(() -> label(agent, OTHER)).hasMessageContaining(ELSEWHERE));
+    AgentChart.await()
+        .untilAsserted(
+            () -> assertThatThrownBy(() -> label(agent, OTHER)).hasMessageContaining(ELSEWHERE));
   }
 
   @AfterAll
@@ -50,7 +52,8 @@ class AgentPolicyTest {
   void itMayPublishItsOwnNode() {
     SimulatedNode.of(OWN, "13.0", SimulatedGpu.T4.times(1)).publish(agent);
 
-    assertThat(ADMIN.nodes().withName(OWN).get().getMetadata().getLabels()).containsEntry("kernelfit.io/sm", "75");
+    assertThat(ADMIN.nodes().withName(OWN).get().getMetadata().getLabels())
+        .containsEntry("kernelfit.io/sm", "75");
   }
 
   @ParameterizedTest
@@ -74,7 +77,8 @@ class AgentPolicyTest {
     var node = agent.nodes().withName(OWN);
     PatchContext context = PatchContext.of(PatchType.STRATEGIC_MERGE);
 
-    assertThatThrownBy(() -> (subresource == null ? node : node.subresource(subresource)).patch(context, patch))
+    assertThatThrownBy(() ->
+            (subresource == null ? node : node.subresource(subresource)).patch(context, patch))
         .hasMessageContaining(refusal);
   }
 
@@ -83,23 +87,38 @@ class AgentPolicyTest {
     Node other = ADMIN.nodes().withName(OTHER).get();
     GpuNode theirs = ADMIN.resources(GpuNode.class).withName(OTHER).get();
     var event =
-        new EventBuilder().withNewMetadata().withName("false-alarm").withNamespace("default").endMetadata()
-            .withNewInvolvedObject().withKind("Node").withName(OTHER).endInvolvedObject().build();
+        new EventBuilder()
+            .withNewMetadata()
+            .withName("false-alarm")
+            .withNamespace("default")
+            .endMetadata()
+            .withNewInvolvedObject()
+            .withKind("Node")
+            .withName(OTHER)
+            .endInvolvedObject()
+            .build();
 
     assertThatThrownBy(() -> agent.resource(theirs).updateStatus()).hasMessageContaining(ELSEWHERE);
     assertThatThrownBy(() -> agent.resource(theirs).delete()).hasMessageContaining(ELSEWHERE);
     assertThatThrownBy(() -> agent.resource(event).create()).hasMessageContaining(ELSEWHERE);
-    assertThatThrownBy(() -> new Heartbeat(agent, Duration.ofMinutes(1)).beat(other)).hasMessageContaining(ELSEWHERE);
+    assertThatThrownBy(() -> new Heartbeat(agent, Duration.ofMinutes(1)).beat(other))
+        .hasMessageContaining(ELSEWHERE);
   }
 
   @Test
   void aTokenThatNamesNoNodeMayWriteNothing() {
-    try (KubernetesClient unbound = Cluster.clientFor(CLUSTER.kubeconfigFor(Cluster.NAMESPACE, "kernelfit-agent"))) {
+    try (KubernetesClient unbound =
+        Cluster.clientFor(CLUSTER.kubeconfigFor(Cluster.NAMESPACE, "kernelfit-agent"))) {
       assertThatThrownBy(() -> label(unbound, OWN)).hasMessageContaining("must be bound");
     }
   }
 
   private static void label(KubernetesClient client, String node) {
-    client.nodes().withName(node).patch(PatchContext.of(PatchType.JSON_MERGE), "{\"metadata\":{\"labels\":{\"kernelfit.io/validated\":\"false\"}}}");
+    client
+        .nodes()
+        .withName(node)
+        .patch(
+            PatchContext.of(PatchType.JSON_MERGE),
+            "{\"metadata\":{\"labels\":{\"kernelfit.io/validated\":\"false\"}}}");
   }
 }

@@ -38,17 +38,50 @@ class AgentTest {
   void aNewNodeIsLabelledTrulyAndThenLeftAloneEvenByARestart() throws IOException {
     StandInMachine machine = new StandInMachine(dir, L4, T4, L4, L4, L4, L4, L4, L4);
     CLUSTER.addNode("agent-new", 8);
-    CLUSTER.kubectl("label", "node", "agent-new", "team=a", "kernelfit.io/pool=b", "kernelfit.io/sm=90", "kernelfit.io/sm-90=x7", "kernelfit.io/source=feature-discovery").run();
-    CLUSTER.kubectl("taint", "node", "agent-new", NodeApi.STARTUP_TAINT + ":NoSchedule", "theirs:NoSchedule").run();
+    CLUSTER
+        .kubectl(
+            "label",
+            "node",
+            "agent-new",
+            "team=a",
+            "kernelfit.io/pool=b",
+            "kernelfit.io/sm=90",
+            "kernelfit.io/sm-90=x7",
+            "kernelfit.io/source=feature-discovery")
+        .run();
+    CLUSTER
+        .kubectl(
+            "taint",
+            "node",
+            "agent-new",
+            NodeApi.STARTUP_TAINT + ":NoSchedule",
+            "theirs:NoSchedule")
+        .run();
     agent = new RunningAgent("agent-new", machine, OFTEN);
     agent.await(Phase.VALIDATED, Reason.PASSED);
 
     assertThat(agent.labels())
         .containsAllEntriesOf(
-            Map.of(VALIDATED, "true", "kernelfit.io/cuda-arch", "7.5", "kernelfit.io/sm", "75", "kernelfit.io/sm-max", "89",
-                "kernelfit.io/cuda-driver", "13000", "kernelfit.io/memory-mib", "15360", "team", "a", "kernelfit.io/pool", "b"))
+            Map.of(
+                VALIDATED,
+                "true",
+                "kernelfit.io/cuda-arch",
+                "7.5",
+                "kernelfit.io/sm",
+                "75",
+                "kernelfit.io/sm-max",
+                "89",
+                "kernelfit.io/cuda-driver",
+                "13000",
+                "kernelfit.io/memory-mib",
+                "15360",
+                "team",
+                "a",
+                "kernelfit.io/pool",
+                "b"))
         .containsKeys("kernelfit.io/sm-75", "kernelfit.io/sm-89", "kernelfit.io/feature-fp16")
-        .doesNotContainKeys("kernelfit.io/sm-90", "kernelfit.io/source", "kernelfit.io/feature-fp8");
+        .doesNotContainKeys(
+            "kernelfit.io/sm-90", "kernelfit.io/source", "kernelfit.io/feature-fp8");
     assertThat(agent.taints()).containsExactly("theirs");
     assertThat(agent.status().products()).isEqualTo("7x NVIDIA L4, 1x Tesla T4");
 
@@ -59,7 +92,9 @@ class AgentTest {
     agent.restart();
     agent.await().until(() -> agent.get("/readyz").equals("ok\n"));
     ZonedDateTime restarted = ZonedDateTime.now(ZoneOffset.UTC);
-    agent.await().until(() -> lease("agent-new").getSpec().getRenewTime().isAfter(restarted.plusSeconds(1)));
+    agent
+        .await()
+        .until(() -> lease("agent-new").getSpec().getRenewTime().isAfter(restarted.plusSeconds(1)));
     assertThat(versions("agent-new")).isEqualTo(versions);
     assertThat(machine.contexts()).hasSize(8);
     assertThat(agent.get("/healthz")).isEqualTo("ok\n");
@@ -83,14 +118,19 @@ class AgentTest {
     agent.await(Phase.FAILED, Reason.STICKY_FAULT);
     assertThat(agent.labels()).containsEntry(VALIDATED, "false");
     assertThat(agent.taints()).containsExactly(NodeApi.FAILURE_TAINT);
-    assertThat(Publisher.condition(agent.node()).orElseThrow().getMessage()).contains("GPU 1", "kernel mix");
+    assertThat(Publisher.condition(agent.node()).orElseThrow().getMessage())
+        .contains("GPU 1", "kernel mix");
     assertThat(agent.events())
         .contains("GpuXid XID 79 on " + uuid(1))
         .anyMatch(event -> event.startsWith("GpuValidationFailed StickyFault"));
-    assertThat(Collections.frequency(machine.contexts(), uuid(0))).as("after an application's XID").isOne();
+    assertThat(Collections.frequency(machine.contexts(), uuid(0)))
+        .as("after an application's XID")
+        .isOne();
 
     CLUSTER.kubectl("annotate", "gpunode", "agent-xid", NodeApi.BREAKER + "=StickyFault").run();
-    agent.await().until(() -> agent.labels().get(VALIDATED).equals("pending") && agent.taints().isEmpty());
+    agent
+        .await()
+        .until(() -> agent.labels().get(VALIDATED).equals("pending") && agent.taints().isEmpty());
 
     machine.describe("driver fault=no-jit", T4, T4);
     agent.await(Phase.VALIDATED, Reason.PASSED);
@@ -102,11 +142,19 @@ class AgentTest {
     StandInMachine machine = new StandInMachine(dir, L4 + " fault=hang");
     CLUSTER.addNode("agent-busy", 1);
     try (FakeKubelet kubelet = new FakeKubelet(dir.resolve("kubelet.sock"))) {
-      agent = new RunningAgent("agent-busy", machine, OFTEN, "--timeout=1h", "--pod-resources-socket=" + dir.resolve("kubelet.sock"));
+      agent =
+          new RunningAgent(
+              "agent-busy",
+              machine,
+              OFTEN,
+              "--timeout=1h",
+              "--pod-resources-socket=" + dir.resolve("kubelet.sock"));
       agent.await().until(() -> machine.contexts().size() == 1);
       kubelet.run(FakeKubelet.podWith("nvidia.com/gpu.shared", uuid(0) + "::1"));
       agent.await(Phase.PENDING, Reason.BUSY);
-      assertThat(agent.labels()).containsEntry(VALIDATED, "pending").containsKey("kernelfit.io/feature-fp8");
+      assertThat(agent.labels())
+          .containsEntry(VALIDATED, "pending")
+          .containsKey("kernelfit.io/feature-fp8");
       assertThat(machine.contexts()).hasSize(1);
 
       machine.describe(L4);
@@ -139,7 +187,9 @@ class AgentTest {
     agent.kubectl("label", "nvidia.com/gpu.deploy.client=true");
     agent.awaitExitAndRestart();
     agent.await().until(() -> agent.status().message().startsWith("waiting for the driver"));
-    assertThat(agent.labels()).containsEntry(VALIDATED, "true").containsEntry("kernelfit.io/cuda-driver", "12020");
+    assertThat(agent.labels())
+        .containsEntry(VALIDATED, "true")
+        .containsEntry("kernelfit.io/cuda-driver", "12020");
 
     machine.loadKernelModule("580.1");
     agent.awaitExitAndRestart();
@@ -157,16 +207,22 @@ class AgentTest {
     CLUSTER.kubectl("label", "node", "agent-none", "kernelfit.io/sm=90").run();
     agent = new RunningAgent("agent-none", machine, OFTEN, "--taint-on-failure");
     agent.await(Phase.NO_GPU, Reason.NO_DRIVER);
-    assertThat(agent.labels().keySet()).filteredOn(key -> key.startsWith("kernelfit.io/")).containsExactly(VALIDATED);
+    assertThat(agent.labels().keySet())
+        .filteredOn(key -> key.startsWith("kernelfit.io/"))
+        .containsExactly(VALIDATED);
     assertThat(agent.labels()).containsEntry(VALIDATED, "false");
     assertThat(agent.taints()).isEmpty();
 
     machine.describe(T4);
     agent.await(Phase.VALIDATED, Reason.PASSED);
 
+    machine.describe("driver fault=unknown-error", T4);
+    agent.awaitExitAndRestart();
     machine.describe("driver fault=mismatch", T4);
     agent.await(Phase.FAILED, Reason.DRIVER_MISMATCH);
-    assertThat(agent.labels()).containsEntry(VALIDATED, "false").doesNotContainKey("kernelfit.io/sm");
+    assertThat(agent.labels())
+        .containsEntry(VALIDATED, "false")
+        .doesNotContainKey("kernelfit.io/sm");
 
     machine.describe("driver fault=not-loaded");
     agent.await(Phase.FAILED, Reason.NO_DRIVER);
@@ -174,7 +230,10 @@ class AgentTest {
     agent.await(Phase.NO_GPU, Reason.NO_DRIVER);
 
     ADMIN.nodes().withName("agent-none").delete();
-    AgentChart.await().until(() -> ADMIN.resources(GpuNode.class).withName("agent-none").get() == null && lease("agent-none") == null);
+    AgentChart.await()
+        .until(() ->
+            ADMIN.resources(GpuNode.class).withName("agent-none").get() == null
+                && lease("agent-none") == null);
   }
 
   private static Lease lease(String node) {
@@ -182,6 +241,8 @@ class AgentTest {
   }
 
   private static String versions(String node) {
-    return CLUSTER.kubectl("get", "node,gpunode", node, "-o=jsonpath={.items[*].metadata.resourceVersion}").run();
+    return CLUSTER
+        .kubectl("get", "node,gpunode", node, "-o=jsonpath={.items[*].metadata.resourceVersion}")
+        .run();
   }
 }

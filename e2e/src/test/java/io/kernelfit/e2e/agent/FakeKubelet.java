@@ -69,16 +69,24 @@ final class FakeKubelet implements AutoCloseable {
   }
 
   static ByteString podClaiming(String driver, String device) {
-    return pod(field(5, text(2, "claim").concat(field(4, text(2, driver).concat(text(4, device))))));
+    return pod(
+        field(5, text(2, "claim").concat(field(4, text(2, driver).concat(text(4, device))))));
   }
 
   private static ByteString pod(ByteString holdings) {
-    ByteString cpus = UnknownFieldSet.newBuilder().addField(3, UnknownFieldSet.Field.newBuilder().addVarint(300).build()).build().toByteString();
-    return text(1, "pod").concat(text(2, "team")).concat(field(3, text(1, "main").concat(cpus).concat(holdings)));
+    ByteString cpus =
+        UnknownFieldSet.newBuilder()
+            .addField(3, UnknownFieldSet.Field.newBuilder().addVarint(300).build())
+            .build()
+            .toByteString();
+    return text(1, "pod")
+        .concat(text(2, "team"))
+        .concat(field(3, text(1, "main").concat(cpus).concat(holdings)));
   }
 
   private static ByteString text(int number, String... values) {
-    return field(number, Arrays.stream(values).map(ByteString::copyFromUtf8).toArray(ByteString[]::new));
+    return field(
+        number, Arrays.stream(values).map(ByteString::copyFromUtf8).toArray(ByteString[]::new));
   }
 
   private static ByteString field(int number, ByteString... values) {

@@ -25,7 +25,8 @@ import org.junit.jupiter.params.provider.CsvSource;
 
 class PodResourcesTest {
   private static final Gpu SLICE =
-      new Gpu(new GpuInfo("MIG-aa", 2, "H100", "9.0", "datacenter", 1, "GPU-bb"), "MIG-aa", 5, 0, null);
+      new Gpu(
+          new GpuInfo("MIG-aa", 2, "H100", "9.0", "datacenter", 1, "GPU-bb"), "MIG-aa", 5, 0, null);
 
   @TempDir Path dir;
   @AutoClose private FakeKubelet kubelet;
@@ -75,7 +76,8 @@ class PodResourcesTest {
 
     pods[pods.length - 1] = podWith("nvidia.com/gpu", "GPU-bb");
     kubelet.run(pods);
-    assertThat(ask("kubelet.sock", 30)).contains(new Fault(Reason.BUSY, "it is allocated to a pod"));
+    assertThat(ask("kubelet.sock", 30))
+        .contains(new Fault(Reason.BUSY, "it is allocated to a pod"));
   }
 
   @Test

@@ -19,8 +19,6 @@ import java.util.List;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.api.parallel.Execution;
-import org.junit.jupiter.api.parallel.ExecutionMode;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
@@ -32,27 +30,55 @@ class ProbeTest {
   @Test
   void eachOfEightMixedGpusRunsItsOwnCodeOnce() throws IOException {
     GpuNodeStatus node =
-        probe(0, "gpu sm=52", "gpu sm=70", "gpu sm=87", "gpu sm=89", "gpu sm=90", "gpu sm=107", "gpu sm=121", "gpu sm=130");
+        probe(
+            0,
+            "gpu sm=52",
+            "gpu sm=70",
+            "gpu sm=87",
+            "gpu sm=89",
+            "gpu sm=90",
+            "gpu sm=107",
+            "gpu sm=121",
+            "gpu sm=130");
 
     assertThat(node.architectures()).isEqualTo("5.2,7.0,8.7,8.9,9.0,10.7,12.1,13.0");
-    assertThat(machine.contexts()).isEqualTo(IntStream.range(0, 8).mapToObj(StandInMachine::uuid).toList());
-    assertThat(node.gpus()).allSatisfy(gpu -> assertThat(gpu.validation().checks()).noneMatch(CheckResult::failed));
+    assertThat(machine.contexts())
+        .isEqualTo(IntStream.range(0, 8).mapToObj(StandInMachine::uuid).toList());
+    assertThat(node.gpus())
+        .allSatisfy(gpu -> assertThat(gpu.validation().checks()).noneMatch(CheckResult::failed));
     assertThat(messages(node, "native"))
-        .containsExactly("sm_52", "sm_70", "sm_87", "sm_89", "sm_90", "sm_103", "sm_121", "no machine code for 13.0; PTX stands in");
-    assertThat(messages(node, "fp8")).containsExactly("sm_89", "sm_90a", "sm_103", "sm_121", "compute_89");
-    assertThat(messages(node, "arch-specific")).containsExactly("sm_90a", "compute_107a", "sm_121a", "compute_130a");
-    assertThat(messages(node, "family-specific")).containsExactly("sm_103f", "sm_121f", "compute_130f");
-    assertThat(messages(node, "context")).allMatch(text -> text.endsWith(onArm() ? "foreign" : "JCuda"));
+        .containsExactly(
+            "sm_52",
+            "sm_70",
+            "sm_87",
+            "sm_89",
+            "sm_90",
+            "sm_103",
+            "sm_121",
+            "no machine code for 13.0; PTX stands in");
+    assertThat(messages(node, "fp8"))
+        .containsExactly("sm_89", "sm_90a", "sm_103", "sm_121", "compute_89");
+    assertThat(messages(node, "arch-specific"))
+        .containsExactly("sm_90a", "compute_107a", "sm_121a", "compute_130a");
+    assertThat(messages(node, "family-specific"))
+        .containsExactly("sm_103f", "sm_121f", "compute_130f");
+    assertThat(messages(node, "context"))
+        .allMatch(text -> text.endsWith(onArm() ? "foreign" : "JCuda"));
   }
 
   @Test
   void theBindingForArmRunsTheSameChecksOnTheOldestDriver() throws IOException {
-    machine = new StandInMachine(dir, "driver cuda=12000", "gpu sm=90", "gpu sm=80 fault=illegal-address");
-    GpuNodeStatus node = run(1, machine.agent("probe").withEnv("KERNELFIT_CUDA_BINDING", "foreign"));
+    machine =
+        new StandInMachine(
+            dir, "driver cuda=12000", "gpu sm=90", "gpu sm=80 fault=illegal-address");
+    GpuNodeStatus node =
+        run(1, machine.agent("probe").withEnv("KERNELFIT_CUDA_BINDING", "foreign"));
 
     assertThat(messages(node, "context")).allMatch(text -> text.endsWith("java.lang.foreign"));
     assertThat(messages(node, "ptx-version")).containsExactly("PTX 8.0");
-    assertThat(node.gpus().getFirst().validation().checks()).hasSize(12).allMatch(check -> check.result() == Reason.PASSED);
+    assertThat(node.gpus().getFirst().validation().checks())
+        .hasSize(12)
+        .allMatch(check -> check.result() == Reason.PASSED);
     assertThat(node.reason()).isEqualTo(Reason.STICKY_FAULT);
   }
 
@@ -101,10 +127,14 @@ class ProbeTest {
   @Test
   void aFeatureCheckFailsOnlyAnArchitectureOnWhichItIsKnownToWork() throws IOException {
     GpuNodeStatus node =
-        probe(1, "gpu sm=100 fault=illegal-address kernel=product_bf16", "gpu sm=90 fault=wrong-result kernel=product_fp8");
+        probe(
+            1,
+            "gpu sm=100 fault=illegal-address kernel=product_bf16",
+            "gpu sm=90 fault=wrong-result kernel=product_fp8");
 
     assertThat(node.gpus().get(0).validation().fault()).isNull();
-    assertThat(failures(node.gpus().get(0))).containsExactly("bf16 StickyFault product_bf16 (sm_100)");
+    assertThat(failures(node.gpus().get(0)))
+        .containsExactly("bf16 StickyFault product_bf16 (sm_100)");
     assertThat(messages(node, "tf32")).as("the checks after a sticky fault").contains("sm_100");
     assertThat(node.gpus().get(1).validation().fault().reason()).isEqualTo(Reason.WRONG_RESULT);
   }
@@ -127,7 +157,8 @@ class ProbeTest {
     "cuda=11040, gpu sm=37, 3, Pending, DriverTooOld",
     "cuda=13000, gpu sm=90 slices=2 nvml=hidden-slices, 3, Pending, Unsupported",
   })
-  void whatPreventsValidationIsNamed(String driver, String gpu, int status, String phase, String reason) throws IOException {
+  void whatPreventsValidationIsNamed(
+      String driver, String gpu, int status, String phase, String reason) throws IOException {
     GpuNodeStatus node = probe(status, "driver " + driver, gpu);
 
     assertThat(node.phase() + " " + node.reason()).isEqualTo(phase + " " + reason);
@@ -151,28 +182,43 @@ class ProbeTest {
   @Test
   void aBusyGpuGetsNoContextAndIsNotUnhealthy() throws IOException {
     GpuNodeStatus node =
-        probe(3, "gpu sm=80 processes=1", "gpu sm=80 used=600", "gpu sm=80 nvml=terse exclusive=1 processes=1", "gpu sm=80 fault=full");
+        probe(
+            3,
+            "gpu sm=80 processes=1",
+            "gpu sm=80 used=600",
+            "gpu sm=80 nvml=terse exclusive=1 processes=1",
+            "gpu sm=80 fault=full");
 
     assertThat(node.phase()).isEqualTo(Phase.PENDING);
-    assertThat(node.gpus()).allMatch(gpu -> gpu.waiting().reason() == Reason.BUSY && gpu.validation() == null);
+    assertThat(node.gpus())
+        .allMatch(gpu -> gpu.waiting().reason() == Reason.BUSY && gpu.validation() == null);
     assertThat(machine.contexts()).isEmpty();
   }
 
   @Test
   void migSlicesStandForTheirGpuWithTheirOwnMemory() throws IOException {
-    GpuNodeStatus node = probe(3, "gpu sm=90 memory=80000 slices=2 busy-slice=1", "gpu sm=90 slices=0");
+    GpuNodeStatus node =
+        probe(3, "gpu sm=90 memory=80000 slices=2 busy-slice=1", "gpu sm=90 slices=0");
 
-    assertThat(node.gpus()).hasSize(2).allMatch(gpu -> gpu.device().memoryMiB() == 10000 && uuid(0).equals(gpu.device().parent()));
+    assertThat(node.gpus())
+        .hasSize(2)
+        .allMatch(
+            gpu -> gpu.device().memoryMiB() == 10000 && uuid(0).equals(gpu.device().parent()));
     assertThat(machine.contexts()).containsExactly(node.gpus().getFirst().device().uuid());
   }
 
   @Test
   void queriesThatAreNotSupportedFailNothingAndASlowGpuIsDegraded() throws IOException {
     GpuNodeStatus node =
-        probe(0, "gpu sm=86 nvml=terse bandwidth=900", "gpu sm=86 brand=5 bandwidth=400", "gpu name=GB10 sm=121 memory=120000 nvml=no-memory bandwidth=250");
+        probe(
+            0,
+            "gpu sm=86 nvml=terse bandwidth=900",
+            "gpu sm=86 brand=5 bandwidth=400",
+            "gpu name=GB10 sm=121 memory=120000 nvml=no-memory bandwidth=250");
 
     assertThat(node.reason()).isEqualTo(Reason.DEGRADED);
-    assertThat(node.gpus().stream().map(GpuStatus::degraded)).containsExactly(null, "400 GB/s, where its peers reach 900", null);
+    assertThat(node.gpus().stream().map(GpuStatus::degraded))
+        .containsExactly(null, "400 GB/s, where its peers reach 900", null);
     assertThat(node.gpus().get(1).device().gpuClass()).isEqualTo("geforce");
     assertThat(node.gpus().get(2).device().memoryMiB()).isEqualTo(120000);
   }
@@ -180,7 +226,8 @@ class ProbeTest {
   @Test
   void envIsForAShellAndTouchesNoGpu() throws IOException {
     machine = new StandInMachine(dir, "driver cuda=12040", "gpu sm=120", "gpu sm=75", "gpu sm=75");
-    String show = "echo $CONDA_OVERRIDE_CUDA_ARCH $CONDA_OVERRIDE_CUDA $TORCH_CUDA_ARCH_LIST $CUDAARCHS";
+    String show =
+        "echo $CONDA_OVERRIDE_CUDA_ARCH $CONDA_OVERRIDE_CUDA $TORCH_CUDA_ARCH_LIST $CUDAARCHS";
 
     assertThat(Command.of("sh").withInput(machine.agent("probe", "--env").run() + show).run())
         .isEqualTo("7.5 12.4 7.5;12.0 75;120\n");
@@ -193,7 +240,9 @@ class ProbeTest {
     Command.Result result = machine.agent("probe", "--provoke", "illegal-address").attempt();
 
     assertThat(result.status()).isEqualTo(1);
-    assertThat(result.out()).contains("Failed (StickyFault)", "kernel mix", "700").doesNotContain("\u001b");
+    assertThat(result.out())
+        .contains("Failed (StickyFault)", "kernel mix", "700")
+        .doesNotContain("\u001b");
   }
 
   private GpuNodeStatus probe(int status, String... description) throws IOException {

@@ -40,7 +40,10 @@ final class RunningAgent implements AutoCloseable {
   }
 
   ConditionFactory await() {
-    return AgentChart.await().alias("see " + daemon.log()).ignoreExceptions().failFast(daemon::checkAlive);
+    return AgentChart.await()
+        .alias("see " + daemon.log())
+        .ignoreExceptions()
+        .failFast(daemon::checkAlive);
   }
 
   /** The GpuNode is written last, so the Node is up to date by then. */
@@ -84,7 +87,14 @@ final class RunningAgent implements AutoCloseable {
   }
 
   List<String> events() {
-    return ADMIN.v1().events().inNamespace("default").withField("involvedObject.name", name).list().getItems().stream()
+    return ADMIN
+        .v1()
+        .events()
+        .inNamespace("default")
+        .withField("involvedObject.name", name)
+        .list()
+        .getItems()
+        .stream()
         .map(event -> event.getReason() + " " + event.getMessage())
         .toList();
   }

@@ -58,7 +58,8 @@ public final class ChecksMain {
 
   private String open(String idleUuid) {
     // NVML and CUDA each take a while to start, and neither start disturbs a running job.
-    CompletableFuture<Boolean> inUse = CompletableFuture.supplyAsync(() -> !idleUuid.isEmpty() && NvmlListing.inUse(idleUuid));
+    CompletableFuture<Boolean> inUse =
+        CompletableFuture.supplyAsync(() -> !idleUuid.isEmpty() && NvmlListing.inUse(idleUuid));
     Cuda cuda = Cuda.open();
     cuda.init();
     if (inUse.join()) {

@@ -13,6 +13,7 @@ import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.CancellationException;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
@@ -44,6 +45,7 @@ public final class Child implements AutoCloseable {
   private final Path scratch;
   private final Process process;
   private final Thread reader;
+  private final Thread onShutdown = new Thread(this::end);
   private final StringBuilder output = new StringBuilder();
 
   /** What to run. */
@@ -63,6 +65,7 @@ public final class Child implements AutoCloseable {
       throw new UncheckedIOException("cannot start a child process: " + e.getMessage(), e);
     }
     reader = Thread.ofPlatform().daemon().name("child").start(() -> read(listener));
+    Runtime.getRuntime().addShutdownHook(onShutdown);
   }
 
   private static List<String> command(Launch launch, Path scratch) {
@@ -131,6 +134,16 @@ public final class Child implements AutoCloseable {
   /** Kills it, if it still runs. */
   @Override
   public void close() {
+    end();
+    try {
+      Runtime.getRuntime().removeShutdownHook(onShutdown);
+    } catch (IllegalStateException shuttingDown) {
+      // The agent's own shutdown killed the child. That must not be reported as the GPU's fault.
+      throw new CancellationException("the agent is shutting down");
+    }
+  }
+
+  private void end() {
     process.toHandle().destroyForcibly();
     boolean _ = awaitExit(TIME_TO_DIE);
     try (Stream<Path> files = Files.walk(scratch)) {
@@ -138,7 +151,7 @@ public final class Child implements AutoCloseable {
         Files.deleteIfExists(file);
       }
       process.getOutputStream().close();
-    } catch (IOException e) {
+    } catch (IOException | UncheckedIOException e) {
       remember(String.valueOf(e.getMessage()));
     }
   }

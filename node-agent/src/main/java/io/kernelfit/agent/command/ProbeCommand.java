@@ -16,9 +16,7 @@ import io.kernelfit.core.text.SafeText;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
-import java.time.Instant;
 import java.util.Optional;
-import java.util.Set;
 import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -73,8 +71,7 @@ final class ProbeCommand implements Callable<Integer> {
   }
 
   private int validate(Hardware hardware) throws IOException {
-    Circumstances now =
-        new Circumstances(Instant.now(), new Host(Path.of("/")).bootId(), "", Set.of());
+    Circumstances now = Circumstances.plain(new Host(Path.of("/")).bootId());
     NodeState state =
         new Inspection(hardware, new Schedule(Duration.ZERO, Duration.ZERO), _ -> Optional.empty())
             .run(NodeState.EMPTY, now, _ -> {});

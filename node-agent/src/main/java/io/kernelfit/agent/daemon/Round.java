@@ -51,6 +51,7 @@ final class Round {
   private final NodeEvents events;
   private final Inspection inspection;
   private final String moduleAtStart;
+  private final long started = System.nanoTime();
 
   private Report report = Report.of(NodeState.EMPTY);
   private String nodeUid = "";
@@ -106,10 +107,20 @@ final class Round {
     if (Maintenance.announcedOn(node).isEmpty()) {
       publish(node, report);
     }
-    // A container can lose its devices when the host's cgroups are reloaded. A new one has them.
+    return staleContainer(module);
+  }
+
+  /** The faults that only a new container can mend. Neither makes the agent restart often. */
+  private Optional<String> staleContainer(String module) {
     Fault fault = report.state().fault();
-    return driverWorked && fault != null && fault.reason() == Reason.DRIVER_ERROR
-        ? Optional.of("the driver no longer answers this container")
+    Reason reason = fault == null ? Reason.PASSED : fault.reason();
+    if (reason == Reason.DRIVER_ERROR && driverWorked) {
+      // A container can lose its devices when systemd reloads the host's cgroups.
+      return Optional.of("the driver no longer answers this container");
+    }
+    boolean waitedLong = System.nanoTime() - started > settings.maintenanceGrace().toNanos();
+    return reason == Reason.NO_DRIVER && !module.isEmpty() && waitedLong
+        ? Optional.of("the host has a driver, and this container was not given it")
         : Optional.empty();
   }
 
@@ -146,7 +157,8 @@ final class Round {
     NodeState after =
         inspection.run(
             before.state(),
-            new Circumstances(now, settings.host().bootId(), request, struck),
+            new Circumstances(
+                now, settings.host().bootId(), request, struck, before.maintenance() != null),
             failed -> publishEarly(excuse(before, failed, now)));
     report = excuse(before, after, now);
     requestSeen = request;

@@ -44,7 +44,8 @@ public final class SurveyMain {
   }
 
   /** Empty where NVML is missing or, as on recent Jetsons, cannot describe the GPU. */
-  private static Optional<Survey.Found> throughNvml(CompletableFuture<Optional<Nvml>> opening, Cuda cuda, String cudaVersion) {
+  private static Optional<Survey.Found> throughNvml(
+      CompletableFuture<Optional<Nvml>> opening, Cuda cuda, String cudaVersion) {
     try {
       return await(opening)
           .map(nvml -> {

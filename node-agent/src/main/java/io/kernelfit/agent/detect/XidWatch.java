@@ -19,7 +19,13 @@ public final class XidWatch implements AutoCloseable {
 
   /** It runs for months and does nothing, so only its size matters. */
   private static final List<String> SMALL =
-      List.of("-Xint", "-Xms2m", "-Xmx8m", "-Xmn512k", "-XX:-ShrinkHeapInSteps", "-XX:TrimNativeHeapInterval=5000");
+      List.of(
+          "-Xint",
+          "-Xms2m",
+          "-Xmx8m",
+          "-Xmn512k",
+          "-XX:-ShrinkHeapInSteps",
+          "-XX:TrimNativeHeapInterval=5000");
 
   /**
    * An error that the driver reported.

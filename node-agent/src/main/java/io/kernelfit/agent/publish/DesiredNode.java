@@ -66,10 +66,7 @@ final class DesiredNode {
   boolean heldByBreaker() {
     return standing.phase() == Phase.FAILED
         && state.lastPassed() != null
-        && standing
-            .reason()
-            .toString()
-            .equals(breaker);
+        && standing.reason().toString().equals(breaker);
   }
 
   private Map<String, @Nullable String> labelChanges() {

@@ -39,7 +39,10 @@ public final class Publisher {
   public void publish(Node node, Report report) {
     Instant now = Instant.now().truncatedTo(ChronoUnit.SECONDS);
     GpuNode stored = store.get(node);
-    String breaker = stored == null ? "" : stored.getMetadata().getAnnotations().getOrDefault(NodeApi.BREAKER, "");
+    String breaker =
+        stored == null
+            ? ""
+            : stored.getMetadata().getAnnotations().getOrDefault(NodeApi.BREAKER, "");
     DesiredNode desired = new DesiredNode(node, report.state(), breaker, policy, now);
     Map<String, Object> patch = desired.patch();
     if (!patch.isEmpty()) {

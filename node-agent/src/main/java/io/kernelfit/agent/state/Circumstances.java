@@ -9,4 +9,11 @@ import java.util.Set;
  * @param request the value of the Node's revalidate annotation
  * @param xids the GPUs that reported a hardware XID since the last look; "" stands for all
  */
-public record Circumstances(Instant now, String bootId, String request, Set<String> xids) {}
+public record Circumstances(
+    Instant now, String bootId, String request, Set<String> xids, boolean afterMaintenance) {
+
+  /** With nothing special about them. */
+  public static Circumstances plain(String bootId) {
+    return new Circumstances(Instant.now(), bootId, "", Set.of(), false);
+  }
+}

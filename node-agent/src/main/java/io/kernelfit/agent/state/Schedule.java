@@ -37,6 +37,9 @@ public record Schedule(Duration interval, Duration firstRetry) {
         || found.gpus().stream().anyMatch(gpu -> before.find(gpu.info().uuid()).isEmpty())) {
       shared.add(Due.DEVICE_CHANGE);
     }
+    if (now.afterMaintenance()) {
+      shared.add(Due.MAINTENANCE);
+    }
     if (!now.request().isEmpty() && !now.request().equals(before.request())) {
       shared.add(Due.REQUEST);
     }

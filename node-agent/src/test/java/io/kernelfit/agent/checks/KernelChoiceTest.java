@@ -22,18 +22,29 @@ class KernelChoiceTest {
       for (Check check : gpu.sm() < 50 ? Set.<Check>of() : Check.of(gpu)) {
         String module = TENSOR.contains(check) ? check.toString() : "base";
         KernelChoice choice = new KernelChoice(gpu);
-        assertThat(choice.best(module, Form.PTX, Scope.GENERAL)).as("%s on %s", module, gpu).isPresent();
+        assertThat(choice.best(module, Form.PTX, Scope.GENERAL))
+            .as("%s on %s", module, gpu)
+            .isPresent();
         // No one toolkit compiles for both Maxwell and Thor.
-        assertThat(choice.best(module, Form.CUBIN, Scope.GENERAL).isPresent()).as("%s on %s", module, gpu).isEqualTo(gpu.sm() != 110);
+        assertThat(choice.best(module, Form.CUBIN, Scope.GENERAL).isPresent())
+            .as("%s on %s", module, gpu)
+            .isEqualTo(gpu.sm() != 110);
       }
     }
   }
 
   @ParameterizedTest
-  @CsvSource({"8.7, GENERAL, sm_87", "8.8, GENERAL,", "10.7, FAMILY, sm_103f", "10.7, ARCHITECTURE,", "12.0, ARCHITECTURE, sm_120a"})
+  @CsvSource({
+    "8.7, GENERAL, sm_87",
+    "8.8, GENERAL,",
+    "10.7, FAMILY, sm_103f",
+    "10.7, ARCHITECTURE,",
+    "12.0, ARCHITECTURE, sm_120a"
+  })
   void onlyMachineCodeThatIsSureToLoadIsChosen(String gpu, Scope scope, String target) {
     KernelChoice choice = new KernelChoice(ComputeCapability.parse(gpu));
 
-    assertThat(choice.best("base", Form.CUBIN, scope).map(KernelFile::target).orElse(null)).isEqualTo(target);
+    assertThat(choice.best("base", Form.CUBIN, scope).map(KernelFile::target).orElse(null))
+        .isEqualTo(target);
   }
 }

@@ -11,7 +11,14 @@ import org.junit.jupiter.params.provider.ValueSource;
 class DurationsTest {
 
   @ParameterizedTest
-  @CsvSource({"90s, PT90S", "1h30m, PT90M", "1.5H, PT90M", "' 1h 30 m ', PT90M", "250ms, PT0.25S", "7d, P7D"})
+  @CsvSource({
+    "90s, PT90S",
+    "1h30m, PT90M",
+    "1.5H, PT90M",
+    "' 1h 30 m ', PT90M",
+    "250ms, PT0.25S",
+    "7d, P7D"
+  })
   void readsWhatPeopleType(String text, Duration expected) {
     assertThat(Durations.parse(text)).isEqualTo(expected);
   }

@@ -24,7 +24,13 @@ class MaintenanceTest {
     "kernelfit.io/maintenance, false, false",
   })
   void onlyAChangeThatIsUnderWayIsMaintenance(String key, String value, boolean expected) {
-    Node node = new NodeBuilder().withNewMetadata().addToLabels(key, value).addToAnnotations(key, value).endMetadata().build();
+    Node node =
+        new NodeBuilder()
+            .withNewMetadata()
+            .addToLabels(key, value)
+            .addToAnnotations(key, value)
+            .endMetadata()
+            .build();
 
     assertThat(Maintenance.announcedOn(node).isPresent()).isEqualTo(expected);
   }

@@ -23,14 +23,27 @@ class DesiredNodeTest {
   private static final Instant CREATED = Instant.parse("2026-01-01T00:00:00Z");
   private static final Fault NO_DRIVER = new Fault(Reason.NO_DRIVER, "none");
   private static final List<GpuStatus> UNTRIED =
-      List.of(new GpuStatus(new GpuInfo("a", 0, "L4", "8.9", "datacenter", 1, null), null, Due.FIRST_RUN, null, null, 0));
+      List.of(
+          new GpuStatus(
+              new GpuInfo("a", 0, "L4", "8.9", "datacenter", 1, null),
+              null,
+              Due.FIRST_RUN,
+              null,
+              null,
+              0));
 
   /** As an autoscaler makes it. */
   private final Node node =
       new NodeBuilder()
-          .withNewMetadata().withUid("u").withResourceVersion("7").withCreationTimestamp(CREATED.toString())
-          .addToLabels("kernelfit.io/sm", "89").endMetadata()
-          .withNewSpec().withTaints(new Taint("NoSchedule", NodeApi.STARTUP_TAINT, null, null)).endSpec()
+          .withNewMetadata()
+          .withUid("u")
+          .withResourceVersion("7")
+          .withCreationTimestamp(CREATED.toString())
+          .addToLabels("kernelfit.io/sm", "89")
+          .endMetadata()
+          .withNewSpec()
+          .withTaints(new Taint("NoSchedule", NodeApi.STARTUP_TAINT, null, null))
+          .endSpec()
           .build();
 
   @Test
@@ -47,16 +60,22 @@ class DesiredNodeTest {
     NodeState waiting = state(List.of(), NO_DRIVER, null);
 
     assertThat(patch(waiting, "", 14)).isEmpty();
-    assertThat(patch(waiting, "", 16).toString()).contains("kernelfit.io/sm=null", "validated=false").doesNotContain(NodeApi.FAILURE_TAINT);
+    assertThat(patch(waiting, "", 16).toString())
+        .contains("kernelfit.io/sm=null", "validated=false")
+        .doesNotContain(NodeApi.FAILURE_TAINT);
   }
 
   @Test
   void theBreakerHoldsOnlyItsOwnReasonOnANodeThatOncePassed() {
     NodeState lostDriver = state(UNTRIED, NO_DRIVER, CREATED.toString());
 
-    assertThat(patch(lostDriver, "NoDriver", 99).toString()).contains("validated=pending", "cuda-arch=8.9").doesNotContain(NodeApi.FAILURE_TAINT);
-    assertThat(patch(lostDriver, "Hang", 99).toString()).contains("validated=false", NodeApi.FAILURE_TAINT);
-    assertThat(patch(state(UNTRIED, NO_DRIVER, null), "NoDriver", 99).toString()).contains("validated=false");
+    assertThat(patch(lostDriver, "NoDriver", 99).toString())
+        .contains("validated=pending", "cuda-arch=8.9")
+        .doesNotContain(NodeApi.FAILURE_TAINT);
+    assertThat(patch(lostDriver, "Hang", 99).toString())
+        .contains("validated=false", NodeApi.FAILURE_TAINT);
+    assertThat(patch(state(UNTRIED, NO_DRIVER, null), "NoDriver", 99).toString())
+        .contains("validated=false");
   }
 
   private static NodeState state(List<GpuStatus> gpus, Fault fault, String lastPassed) {
@@ -65,6 +84,7 @@ class DesiredNodeTest {
 
   private Map<String, Object> patch(NodeState state, String breaker, int minutesOld) {
     TaintPolicy policy = new TaintPolicy(true, Duration.ofMinutes(15));
-    return new DesiredNode(node, state, breaker, policy, CREATED.plusSeconds(60L * minutesOld)).patch();
+    return new DesiredNode(node, state, breaker, policy, CREATED.plusSeconds(60L * minutesOld))
+        .patch();
   }
 }

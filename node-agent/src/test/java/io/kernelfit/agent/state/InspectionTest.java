@@ -41,6 +41,7 @@ class InspectionTest implements Hardware {
   private Set<String> xids = Set.of();
   private long eccErrors;
   private boolean busy;
+  private boolean afterMaintenance;
   private Outcome outcome = passed(3000);
 
   record Change(String name, Consumer<InspectionTest> apply, Phase whileBusy, List<String> due) {}
@@ -54,10 +55,13 @@ class InspectionTest implements Hardware {
         new Change("XID", it -> it.xids = Set.of("b"), Phase.PENDING, List.of("b")),
         new Change("XID of no GPU", it -> it.xids = Set.of(""), Phase.PENDING, both),
         new Change("ECC error", it -> it.eccErrors = 1, Phase.PENDING, both),
-        new Change("GPU swapped", it -> it.uuids = List.of("a", "c"), Phase.PENDING, List.of("a", "c")),
+        new Change(
+            "GPU swapped", it -> it.uuids = List.of("a", "c"), Phase.PENDING, List.of("a", "c")),
         new Change("GPU removed", it -> it.uuids = List.of("a"), Phase.VALIDATED, List.of("a")),
+        new Change("maintenance", it -> it.afterMaintenance = true, Phase.VALIDATED, both),
         new Change("request", it -> it.request = "now", Phase.VALIDATED, both),
-        new Change("a day", it -> it.now = it.now.plus(Duration.ofHours(24)), Phase.VALIDATED, both));
+        new Change(
+            "a day", it -> it.now = it.now.plus(Duration.ofHours(24)), Phase.VALIDATED, both));
   }
 
   @BeforeEach
@@ -118,7 +122,8 @@ class InspectionTest implements Hardware {
 
     NodeProfile profile = Profiles.of(state, "amd64", NodeProfile.Validation.TRUE).orElseThrow();
     assertThat(Standing.of(state).phase()).isEqualTo(Phase.VALIDATED);
-    assertThat(profile.features()).containsExactlyInAnyOrder("fp16", "bf16", "tf32", "arch-specific");
+    assertThat(profile.features())
+        .containsExactlyInAnyOrder("fp16", "bf16", "tf32", "arch-specific");
     assertThat(profile.jit()).isTrue();
   }
 
@@ -130,15 +135,23 @@ class InspectionTest implements Hardware {
       look();
     }
     assertThat(Standing.of(state).reason()).isEqualTo(Reason.DEGRADED);
-    assertThat(state.gpus().getFirst().degraded()).isEqualTo("2000 GB/s, where it once reached 3000");
+    assertThat(state.gpus().getFirst().degraded())
+        .isEqualTo("2000 GB/s, where it once reached 3000");
   }
 
   private List<String> look() {
     validated.clear();
     state =
-        new Inspection(this, new Schedule(Duration.ofHours(24), Duration.ofMinutes(1)), _ -> Optional.empty())
-            .run(state, new Circumstances(now, boot, request, xids), earlyReports::add);
+        new Inspection(
+                this,
+                new Schedule(Duration.ofHours(24), Duration.ofMinutes(1)),
+                _ -> Optional.empty())
+            .run(
+                state,
+                new Circumstances(now, boot, request, xids, afterMaintenance),
+                earlyReports::add);
     xids = Set.of();
+    afterMaintenance = false;
     return validated;
   }
 
@@ -147,7 +160,8 @@ class InspectionTest implements Hardware {
   }
 
   private static Outcome failed(String check, Fault fault) {
-    return new Outcome.Ran(List.of(new CheckResult(check, Reason.WRONG_RESULT, "", null, 1)), fault, 0, 1);
+    return new Outcome.Ran(
+        List.of(new CheckResult(check, Reason.WRONG_RESULT, "", null, 1)), fault, 0, 1);
   }
 
   @Override
@@ -156,7 +170,13 @@ class InspectionTest implements Hardware {
     return new Survey.Found(
         new Driver(driver, "13.0"),
         uuids.stream()
-            .map(uuid -> new Gpu(new GpuInfo(uuid, 0, "H100", "9.0", "datacenter", 1, null), uuid, 0, eccErrors, obstacle))
+            .map(uuid ->
+                new Gpu(
+                    new GpuInfo(uuid, 0, "H100", "9.0", "datacenter", 1, null),
+                    uuid,
+                    0,
+                    eccErrors,
+                    obstacle))
             .toList());
   }
 
