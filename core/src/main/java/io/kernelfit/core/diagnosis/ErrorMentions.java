@@ -57,8 +57,7 @@ final class ErrorMentions {
 
   /** For a line in lower case. */
   static @Nullable CudaError find(String line) {
-    boolean mayBeCudas = line.contains("cu") || line.contains("gpu");
-    if (mayBeCudas) {
+    if (line.contains("cudaerror") || line.contains("cuda_error_")) {
       Matcher name = NAME.matcher(line);
       while (name.find()) {
         CudaError named = NAMES.get(name.group());
@@ -78,9 +77,14 @@ final class ErrorMentions {
     if (line.contains("cuda-capable devices are busy or unavailable")) {
       return CudaError.DEVICE_UNAVAILABLE;
     }
+    if (!line.contains("cu")
+        || !(line.contains("error")
+            || line.contains("fail")
+            || line.contains("returned")
+            || line.contains("curesult"))) {
+      return null;
+    }
     Matcher number = NUMBER.matcher(line);
-    return mayBeCudas && number.find()
-        ? CudaError.of(Integer.parseInt(number.group(1))).orElse(null)
-        : null;
+    return number.find() ? CudaError.of(Integer.parseInt(number.group(1))).orElse(null) : null;
   }
 }

@@ -120,10 +120,16 @@ final class Phrases {
 
   private static final Pattern CPU_FALLBACK =
       Pattern.compile(
-          "(^|jaxlib is not installed\\. |no gpu/tpu found, )falling back to cpu|skipping registering gpu devices"
-              + "|no compatible gpus were discovered|failed to create cudaexecutionprovider"
+          "(^|jaxlib is not installed\\. |no gpu/tpu found, )falling back to cpu"
               + "|\\b(no (cuda|gpu)s?( devices?)? (found|available|detected)|(cuda|gpu) (is )?(not available|unavailable))"
               + "\\W{1,4}(falling back (to|on)|using|running on) (the )?cpu");
+
+  /** TensorFlow, ollama and ONNX Runtime say it without naming the CPU. */
+  private static final List<String> NO_GPU =
+      List.of(
+          "skipping registering gpu devices",
+          "no compatible gpus were discovered",
+          "failed to create cudaexecutionprovider");
 
   /** Start-up errors that these programs print and survive. */
   private static final Pattern SURVIVED =
@@ -142,8 +148,8 @@ final class Phrases {
   }
 
   static boolean announcesCpu(String line) {
-    return (line.contains("cpu") || line.contains("gpu") || line.contains("cuda"))
-        && CPU_FALLBACK.matcher(line).find();
+    return (line.contains(" cpu") && CPU_FALLBACK.matcher(line).find())
+        || NO_GPU.stream().anyMatch(line::contains);
   }
 
   static boolean impliesCpu(String line) {

@@ -29,7 +29,12 @@ record Assessment(Verdict verdict, boolean jit, List<Finding> deciding) {
     List<Finding> main = counted.stream().filter(finding -> isMainCode(finding.component)).toList();
     if (main.isEmpty()) {
       return ofIdleLibraries(
-          assess(contents, loader, component -> component.standing() == Standing.IDLE));
+          assess(
+              contents,
+              loader,
+              component ->
+                  component.standing() == Standing.IDLE
+                      && !contents.compilers().contains(component.name())));
     }
     if (!with(counted, Gap.UNDECIDED).isEmpty()) {
       return new Assessment(Verdict.UNKNOWN, jit, with(counted, Gap.UNDECIDED));
@@ -47,7 +52,10 @@ record Assessment(Verdict verdict, boolean jit, List<Finding> deciding) {
     return component.standing() == Standing.MAIN && !component.body().ownModules().isEmpty();
   }
 
-  /** Code from elsewhere will call some of them, so they refuse a GPU only when most cannot run. */
+  /**
+   * Code from elsewhere will call some of them, so they refuse a GPU only when most cannot run. One
+   * that compiles what it lacks is not asked.
+   */
   private static Assessment ofIdleLibraries(List<Finding> libraries) {
     List<String> running =
         libraries.stream()

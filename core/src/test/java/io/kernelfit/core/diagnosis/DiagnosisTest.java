@@ -122,6 +122,18 @@ class DiagnosisTest {
     assertThat(failed("CUDA error 209\nCUDA error 2").error()).isEqualTo(CudaError.OUT_OF_MEMORY);
   }
 
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "Skipping registering GPU devices...",
+        "level=INFO msg=\"no compatible GPUs were discovered\"",
+        "ggml_cuda_init: failed to initialize CUDA: no CUDA-capable device is detected",
+        "CUDA is not available, using CPU"
+      })
+  void noticesASilentFallback(String log) {
+    assertThat(Diagnosis.of(log, 0, false).orElseThrow().kind()).isEqualTo(Kind.CPU_FALLBACK);
+  }
+
   @Test
   void aProcessThatSucceededHandledItsErrors() {
     assertThat(Diagnosis.of("CUDA error: out of memory\ndone", 0, false)).isEmpty();

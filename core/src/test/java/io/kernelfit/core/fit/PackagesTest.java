@@ -62,6 +62,13 @@ class PackagesTest {
   }
 
   @Test
+  void aLibraryThatCompilesWhatItLacksRefusesNoGpu() {
+    assertThat(
+            judge(file(PIP + "flashinfer_cubin/cubins/gemm.cubin", "sm_100a")).verdict(gpu("9.0")))
+        .isEqualTo(UNKNOWN);
+  }
+
+  @Test
   void aStrayModuleDoesNotMakeALibraryWork() {
     Judgement image =
         judge(
