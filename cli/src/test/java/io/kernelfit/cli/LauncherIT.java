@@ -15,7 +15,7 @@ class LauncherIT {
   void worksThroughASymlinkFromAnotherDirectoryWithABareEnvironment() throws Exception {
     Files.createSymbolicLink(directory.resolve("kf"), Run.ROOT.resolve("bin/kubectl-kernelfit"));
     String script =
-        "f=$(printf 'mod\\303\\250le 1.bin'); cp \"$0\" \"$f\"; ./kf check \"$f\" --gpu A100 -o json; s=$?; rm \"$f\"; exit $s";
+        "f=$(printf 'mod\\303\\250le 1.bin'); cp \"$0\" \"$f\"; ./kf check \"$f\" --gpu A100 -o json; s=$?; rm kf \"$f\"; exit $s";
     Run run =
         Run.program(
             directory,

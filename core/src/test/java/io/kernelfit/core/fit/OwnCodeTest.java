@@ -12,6 +12,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.kernelfit.core.inventory.GpuFile;
 import java.util.List;
+import java.util.Map;
 import org.junit.jupiter.api.Test;
 
 /** The general rules, for code that the catalog does not know. */
@@ -61,6 +62,28 @@ class OwnCodeTest {
     GpuFile program =
         file("/app/train", "__nv_relfatbin sm_80 compute_80", "__nv_relfatbin sm_80 stub", "sm_80");
     assertThat(judge(program).verdict(gpu("9.0"))).isEqualTo(INCOMPATIBLE);
+  }
+
+  /** Each as an H100 ran it. */
+  @Test
+  void otherRelocatableBuildsFareAsMeasured() {
+    assertThat(
+            judge(file("/no-ptx", "sm_80", "__nv_relfatbin sm_80"))
+                .explain(gpu("9.0"))
+                .expectedError())
+        .isEqualTo(500);
+    assertThat(judge(file("/relinked", "sm_80", "__nv_relfatbin sm_80 sm_90")).verdict(gpu("9.0")))
+        .isEqualTo(NATIVE);
+    assertThat(judge(file("/lto", "sm_80", "__nv_relfatbin compute_80 lto_80")).verdict(gpu("9.0")))
+        .isEqualTo(JIT);
+    GpuFile ptxOnly =
+        file(
+            "/ptx-only",
+            "__nv_relfatbin compute_80",
+            "__nv_relfatbin sm_90 compute_121 family=cnprtCnpv2TranslateError");
+    assertThat(
+            judge(Images.withEnv(Map.of("CUDA_FORCE_PTX_JIT", "1")), ptxOnly).verdict(gpu("9.0")))
+        .isEqualTo(JIT);
   }
 
   @Test
