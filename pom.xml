@@ -79,7 +79,12 @@
         <plugin><artifactId>maven-resources-plugin</artifactId><version>3.5.0</version></plugin>
         <plugin><artifactId>maven-jar-plugin</artifactId><version>3.5.1</version></plugin>
         <plugin><artifactId>maven-dependency-plugin</artifactId><version>3.11.0</version></plugin>
-        <plugin><groupId>com.google.cloud.tools</groupId><artifactId>jib-maven-plugin</artifactId><version>3.5.2</version></plugin>
+        <plugin>
+          <groupId>com.google.cloud.tools</groupId>
+          <artifactId>jib-maven-plugin</artifactId>
+          <version>3.5.2</version>
+          <configuration><skip>true</skip></configuration>
+        </plugin>
         <plugin>
           <artifactId>maven-surefire-plugin</artifactId>
           <version>3.6.1</version>
@@ -111,6 +116,9 @@
     <profile>
       <id>checks</id>
       <activation><property><name>!quick</name></property></activation>
+      <properties>
+        <maven.compiler.failOnWarning>true</maven.compiler.failOnWarning>
+      </properties>
       <build>
         <plugins>
           <plugin>
@@ -123,7 +131,6 @@
           <plugin>
             <artifactId>maven-compiler-plugin</artifactId>
             <configuration>
-              <failOnWarning>true</failOnWarning>
               <annotationProcessorPaths>
                 <path><groupId>com.google.errorprone</groupId><artifactId>error_prone_core</artifactId><version>2.53.0</version></path>
                 <path><groupId>com.uber.nullaway</groupId><artifactId>nullaway</artifactId><version>0.14.4</version></path>

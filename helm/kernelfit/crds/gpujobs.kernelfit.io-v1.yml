@@ -733,6 +733,8 @@ spec:
                                           containerName:
                                             type: string
                                           divisor:
+                                            pattern: ^ *[+-]?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,2})?
+                                              *$
                                             x-kubernetes-preserve-unknown-fields: true
                                           resource:
                                             type: string
@@ -1086,10 +1088,14 @@ spec:
                                   type: array
                                 limits:
                                   additionalProperties:
+                                    pattern: ^ *[+-]?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,2})?
+                                      *$
                                     x-kubernetes-preserve-unknown-fields: true
                                   type: object
                                 requests:
                                   additionalProperties:
+                                    pattern: ^ *[+-]?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,2})?
+                                      *$
                                     x-kubernetes-preserve-unknown-fields: true
                                   type: object
                               type: object
@@ -1376,6 +1382,8 @@ spec:
                                           containerName:
                                             type: string
                                           divisor:
+                                            pattern: ^ *[+-]?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,2})?
+                                              *$
                                             x-kubernetes-preserve-unknown-fields: true
                                           resource:
                                             type: string
@@ -1729,10 +1737,14 @@ spec:
                                   type: array
                                 limits:
                                   additionalProperties:
+                                    pattern: ^ *[+-]?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,2})?
+                                      *$
                                     x-kubernetes-preserve-unknown-fields: true
                                   type: object
                                 requests:
                                   additionalProperties:
+                                    pattern: ^ *[+-]?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,2})?
+                                      *$
                                     x-kubernetes-preserve-unknown-fields: true
                                   type: object
                               type: object
@@ -2027,6 +2039,8 @@ spec:
                                           containerName:
                                             type: string
                                           divisor:
+                                            pattern: ^ *[+-]?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,2})?
+                                              *$
                                             x-kubernetes-preserve-unknown-fields: true
                                           resource:
                                             type: string
@@ -2380,10 +2394,14 @@ spec:
                                   type: array
                                 limits:
                                   additionalProperties:
+                                    pattern: ^ *[+-]?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,2})?
+                                      *$
                                     x-kubernetes-preserve-unknown-fields: true
                                   type: object
                                 requests:
                                   additionalProperties:
+                                    pattern: ^ *[+-]?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,2})?
+                                      *$
                                     x-kubernetes-preserve-unknown-fields: true
                                   type: object
                               type: object
@@ -2607,6 +2625,8 @@ spec:
                         type: object
                       overhead:
                         additionalProperties:
+                          pattern: ^ *[+-]?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,2})?
+                            *$
                           x-kubernetes-preserve-unknown-fields: true
                         type: object
                       preemptionPolicy:
@@ -2649,10 +2669,14 @@ spec:
                             type: array
                           limits:
                             additionalProperties:
+                              pattern: ^ *[+-]?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,2})?
+                                *$
                               x-kubernetes-preserve-unknown-fields: true
                             type: object
                           requests:
                             additionalProperties:
+                              pattern: ^ *[+-]?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,2})?
+                                *$
                               x-kubernetes-preserve-unknown-fields: true
                             type: object
                         type: object
@@ -2957,6 +2981,8 @@ spec:
                                           containerName:
                                             type: string
                                           divisor:
+                                            pattern: ^ *[+-]?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,2})?
+                                              *$
                                             x-kubernetes-preserve-unknown-fields: true
                                           resource:
                                             type: string
@@ -2969,6 +2995,8 @@ spec:
                                 medium:
                                   type: string
                                 sizeLimit:
+                                  pattern: ^ *[+-]?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,2})?
+                                    *$
                                   x-kubernetes-preserve-unknown-fields: true
                               type: object
                             ephemeral:
@@ -3076,10 +3104,14 @@ spec:
                                           properties:
                                             limits:
                                               additionalProperties:
+                                                pattern: ^ *[+-]?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,2})?
+                                                  *$
                                                 x-kubernetes-preserve-unknown-fields: true
                                               type: object
                                             requests:
                                               additionalProperties:
+                                                pattern: ^ *[+-]?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,2})?
+                                                  *$
                                                 x-kubernetes-preserve-unknown-fields: true
                                               type: object
                                           type: object
@@ -3358,6 +3390,8 @@ spec:
                                                     containerName:
                                                       type: string
                                                     divisor:
+                                                      pattern: ^ *[+-]?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,2})?
+                                                        *$
                                                       x-kubernetes-preserve-unknown-fields: true
                                                     resource:
                                                       type: string

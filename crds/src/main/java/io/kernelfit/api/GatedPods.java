@@ -1,8 +1,6 @@
 package io.kernelfit.api;
 
-import io.fabric8.kubernetes.api.model.ListOptionsBuilder;
 import io.fabric8.kubernetes.api.model.Pod;
-import io.fabric8.kubernetes.api.model.PodList;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.KubernetesClientException;
 import io.fabric8.kubernetes.client.dsl.base.PatchContext;
@@ -15,7 +13,6 @@ import org.jspecify.annotations.Nullable;
 
 /** The pods that our scheduling gate holds. */
 public final class GatedPods {
-  private static final long PAGE = 500;
 
   private GatedPods() {}
 
@@ -48,26 +45,23 @@ public final class GatedPods {
   public static List<String> releaseAll(
       KubernetesClient client, @Nullable String namespace, Consumer<String> released) {
     List<String> problems = new ArrayList<>();
-    String next = null;
-    do {
-      var pods =
-          namespace == null ? client.pods().inAnyNamespace() : client.pods().inNamespace(namespace);
-      PodList page =
-          pods.withField("spec.nodeName", "")
-              .list(new ListOptionsBuilder().withLimit(PAGE).withContinue(next).build());
-      for (Pod pod : page.getItems().stream().filter(GatedPods::isGated).toList()) {
-        String name = pod.getMetadata().getNamespace() + "/" + pod.getMetadata().getName();
-        try {
-          release(client, pod);
-          released.accept(name);
-        } catch (KubernetesClientException e) {
-          if (e.getCode() != HttpURLConnection.HTTP_NOT_FOUND) {
-            problems.add(name + " is still gated: " + e.getMessage());
+    var pods =
+        namespace == null ? client.pods().inAnyNamespace() : client.pods().inNamespace(namespace);
+    Pages.forEach(
+        pods.withField("spec.nodeName", ""),
+        pod -> {
+          String name = pod.getMetadata().getNamespace() + "/" + pod.getMetadata().getName();
+          try {
+            if (isGated(pod)) {
+              release(client, pod);
+              released.accept(name);
+            }
+          } catch (KubernetesClientException e) {
+            if (e.getCode() != HttpURLConnection.HTTP_NOT_FOUND) {
+              problems.add(name + " is still gated: " + e.getMessage());
+            }
           }
-        }
-      }
-      next = page.getMetadata().getContinue();
-    } while (next != null && !next.isEmpty());
+        });
     return problems;
   }
 }

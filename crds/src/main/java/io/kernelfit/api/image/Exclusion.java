@@ -1,11 +1,13 @@
 package io.kernelfit.api.image;
 
+import com.fasterxml.jackson.annotation.JsonIgnoreProperties;
 import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.annotation.JsonPropertyDescription;
 import org.jspecify.annotations.Nullable;
 
 /** A kind of node that a container failed on. One of the last three fields is set. */
 @JsonInclude(JsonInclude.Include.NON_EMPTY)
+@JsonIgnoreProperties(ignoreUnknown = true)
 public class Exclusion {
   @JsonPropertyDescription(
       "A hash of the container's image digest, command and mounts. It holds for these only.")

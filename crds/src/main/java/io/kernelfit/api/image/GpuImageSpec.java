@@ -1,5 +1,6 @@
 package io.kernelfit.api.image;
 
+import com.fasterxml.jackson.annotation.JsonIgnoreProperties;
 import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.annotation.JsonPropertyDescription;
 import java.util.ArrayList;
@@ -10,6 +11,7 @@ import org.jspecify.annotations.Nullable;
 
 /** The record. It has no status, so that it is written whole and a backup restores it. */
 @JsonInclude(JsonInclude.Include.NON_EMPTY)
+@JsonIgnoreProperties(ignoreUnknown = true)
 public class GpuImageSpec {
   @JsonPropertyDescription(
       "The digest of the manifest or index. Absent for an image whose targets were declared.")

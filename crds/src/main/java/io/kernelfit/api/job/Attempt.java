@@ -1,5 +1,6 @@
 package io.kernelfit.api.job;
 
+import com.fasterxml.jackson.annotation.JsonIgnoreProperties;
 import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.annotation.JsonPropertyDescription;
 import io.kernelfit.api.image.Exclusion;
@@ -13,6 +14,7 @@ import org.jspecify.annotations.Nullable;
  * One Job of a GpuJob. A Job's affinity and environment cannot change, so a change takes a new one.
  */
 @JsonInclude(JsonInclude.Include.NON_EMPTY)
+@JsonIgnoreProperties(ignoreUnknown = true)
 public class Attempt {
   @JsonPropertyDescription("From 1.")
   public int number;

@@ -1,5 +1,6 @@
 package io.kernelfit.api.job;
 
+import com.fasterxml.jackson.databind.annotation.JsonDeserialize;
 import io.fabric8.kubernetes.api.model.Namespaced;
 import io.fabric8.kubernetes.client.CustomResource;
 import io.fabric8.kubernetes.model.annotation.Categories;
@@ -13,4 +14,11 @@ import io.kernelfit.api.Api;
 @Version(Api.VERSION)
 @ShortNames("gj")
 @Categories("all")
-public class GpuJob extends CustomResource<GpuJobSpec, GpuJobStatus> implements Namespaced {}
+public class GpuJob extends CustomResource<GpuJobSpec, GpuJobStatus> implements Namespaced {
+
+  @Override
+  @JsonDeserialize(using = LenientSpec.class)
+  public void setSpec(GpuJobSpec spec) {
+    super.setSpec(spec);
+  }
+}

@@ -1,5 +1,6 @@
 package io.kernelfit.api.job;
 
+import com.fasterxml.jackson.annotation.JsonIgnore;
 import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.annotation.JsonPropertyDescription;
 import io.fabric8.generator.annotation.Size;
@@ -22,4 +23,10 @@ public class GpuJobSpec extends JobSpec {
 
   @JsonPropertyDescription("Help with finding the cause of a CUDA error.")
   public @Nullable Debug debug;
+
+  /**
+   * Why the stored spec does not fit these types. Its fields are then all among the additional
+   * properties.
+   */
+  @JsonIgnore public @Nullable String unreadable;
 }

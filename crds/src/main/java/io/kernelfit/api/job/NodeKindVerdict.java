@@ -1,11 +1,13 @@
 package io.kernelfit.api.job;
 
+import com.fasterxml.jackson.annotation.JsonIgnoreProperties;
 import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.annotation.JsonPropertyDescription;
 import org.jspecify.annotations.Nullable;
 
 /** How a job fits the nodes that have the same GPUs and driver. */
 @JsonInclude(JsonInclude.Include.NON_NULL)
+@JsonIgnoreProperties(ignoreUnknown = true)
 public class NodeKindVerdict {
   @JsonPropertyDescription("The GPU product, with the driver where that tells two kinds apart.")
   public String kind = "";

@@ -1,5 +1,6 @@
 package io.kernelfit.api.job;
 
+import com.fasterxml.jackson.annotation.JsonIgnoreProperties;
 import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.annotation.JsonPropertyDescription;
 import io.kernelfit.api.image.Exclusion;
@@ -12,6 +13,7 @@ import org.jspecify.annotations.Nullable;
  * it.
  */
 @JsonInclude(JsonInclude.Include.NON_EMPTY)
+@JsonIgnoreProperties(ignoreUnknown = true)
 public class Replacement {
 
   /** Why an attempt ends early. */

@@ -1,5 +1,6 @@
 package io.kernelfit.api.job;
 
+import com.fasterxml.jackson.annotation.JsonIgnoreProperties;
 import com.fasterxml.jackson.annotation.JsonPropertyDescription;
 import io.fabric8.generator.annotation.Pattern;
 import io.fabric8.generator.annotation.Required;
@@ -8,6 +9,7 @@ import java.util.LinkedHashMap;
 import java.util.Map;
 
 /** One build of a job. */
+@JsonIgnoreProperties(ignoreUnknown = true)
 public class Variant {
   @JsonPropertyDescription("Unique in the list.")
   @Required

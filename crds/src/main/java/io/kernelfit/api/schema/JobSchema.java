@@ -44,6 +44,9 @@ final class JobSchema {
           "generation",
           "deletionGracePeriodSeconds");
 
+  private static final String QUANTITY =
+      "^ *[+-]?([0-9]+(\\.[0-9]*)?|\\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,2})? *$";
+
   private JobSchema() {}
 
   static void finish(JSONSchemaProps root) {
@@ -89,14 +92,15 @@ final class JobSchema {
   }
 
   /**
-   * A quantity may be a fraction ({@code cpu: 0.5}), which int-or-string refuses, so it is left for
-   * the Job's validation. And an integer that Java cannot hold must not be stored.
+   * A quantity may be a fraction ({@code cpu: 0.5}), which int-or-string refuses, so it gets no
+   * type. And an integer that Java cannot hold must not be stored.
    */
   private static void matchGoTypes(String name, JSONSchemaProps schema) {
     if (Boolean.TRUE.equals(schema.getXKubernetesIntOrString()) && !name.equals("port")) {
       schema.setXKubernetesIntOrString(null);
       schema.setAnyOf(null);
       schema.setXKubernetesPreserveUnknownFields(true);
+      schema.setPattern(QUANTITY);
     }
     if ("integer".equals(schema.getType()) && !WIDE_INTEGERS.contains(name)) {
       schema.setFormat("int32");

@@ -1,8 +1,12 @@
 package io.kernelfit.placement.pod;
 
 import io.fabric8.kubernetes.api.model.Container;
+import io.fabric8.kubernetes.api.model.PodSpec;
+import io.fabric8.kubernetes.api.model.PodSpecBuilder;
 import io.fabric8.kubernetes.api.model.VolumeMount;
+import io.kernelfit.api.job.GpuJobSpec;
 import io.kernelfit.api.job.GpuOptions;
+import io.kernelfit.api.job.Variant;
 import io.kernelfit.core.fit.Workload;
 import io.kernelfit.core.inventory.Launch;
 import java.util.ArrayList;
@@ -12,6 +16,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 
 /** How a container runs its image. */
 public final class Workloads {
@@ -84,5 +89,24 @@ public final class Workloads {
         .forEach(
             variable -> env.put(variable.getName(), Objects.toString(variable.getValue(), "")));
     return env;
+  }
+
+  /** A copy of a GpuJob's pod, with a variant's images. */
+  public static PodSpec pod(GpuJobSpec spec, @Nullable String variant) {
+    PodSpec pod = new PodSpecBuilder(spec.getTemplate().getSpec()).build();
+    for (Variant each : spec.variants) {
+      if (each.name.equals(variant)) {
+        GpuResources.containers(pod)
+            .forEach(container ->
+                container.setImage(
+                    each.images.getOrDefault(container.getName(), container.getImage())));
+      }
+    }
+    return pod;
+  }
+
+  /** A reference with the digest in place of its tag. */
+  public static String pin(String image, String digest) {
+    return image.replaceFirst("@.*", "").replaceFirst(":[^/:]*$", "") + "@" + digest;
   }
 }

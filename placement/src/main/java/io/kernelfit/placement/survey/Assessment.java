@@ -20,6 +20,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 
 /**
  * How a pod fits one kind of node.
@@ -27,7 +28,12 @@ import java.util.stream.Collectors;
  * @param admitted whether our affinity lets the pod go there
  * @param message why, and what would fix it
  */
-public record Assessment(Verdict verdict, boolean admitted, String message) {
+public record Assessment(
+    Verdict verdict, boolean admitted, String message, @Nullable Integer expectedError) {
+
+  private Assessment(Verdict verdict, boolean admitted, String message) {
+    this(verdict, admitted, message, null);
+  }
 
   static final Assessment UNLABELLED =
       new Assessment(
@@ -60,7 +66,7 @@ public record Assessment(Verdict verdict, boolean admitted, String message) {
                 ? "on its " + deciding.device().capability() + " GPU, "
                 : "");
     if (fit.verdict() == Verdict.INCOMPATIBLE) {
-      return new Assessment(fit.verdict(), false, prefix + describe(fit));
+      return new Assessment(fit.verdict(), false, prefix + describe(fit), fit.expectedError());
     }
     Optional<String> refusal = nodeRefusal(needs, deciding, node);
     if (refusal.isEmpty() && !deciding.admitted()) {

@@ -1,9 +1,11 @@
 package io.kernelfit.placement.survey;
 
+import io.fabric8.kubernetes.api.model.NodeSelectorRequirement;
 import io.fabric8.kubernetes.api.model.NodeSelectorTerm;
 import io.fabric8.kubernetes.api.model.PodSpec;
 import io.fabric8.kubernetes.api.model.Taint;
 import io.fabric8.kubernetes.api.model.Toleration;
+import io.kernelfit.placement.affinity.Expressions;
 import io.kernelfit.placement.affinity.NodeAffinities;
 import io.kernelfit.placement.affinity.NodeSelectors;
 import io.kernelfit.placement.pod.GpuResources;
@@ -20,6 +22,11 @@ public record OwnConstraints(
     List<Toleration> tolerations,
     Map<String, Long> gpus) {
 
+  /** Of a pod that may go anywhere. */
+  public static final OwnConstraints NONE =
+      new OwnConstraints(
+          Map.of(), List.of(), List.of(new Toleration(null, null, "Exists", null, null)), Map.of());
+
   /** Of a pod spec that will not change afterwards. */
   public static OwnConstraints of(PodSpec pod) {
     return new OwnConstraints(
@@ -31,9 +38,18 @@ public record OwnConstraints(
 
   /** Why the scheduler would not use a node, even if it were empty. */
   public Optional<String> refusal(FleetNode node) {
-    if (!node.labels().entrySet().containsAll(selector.entrySet())
-        || !NodeSelectors.anyTerm(terms, node.name(), node.labels())) {
-      return Optional.of("excluded by the pod's own nodeSelector or affinity");
+    for (Map.Entry<String, String> label : selector.entrySet()) {
+      if (!Objects.equals(label.getValue(), node.labels().get(label.getKey()))) {
+        return Optional.of("excluded by the pod's own nodeSelector " + label);
+      }
+    }
+    if (!NodeSelectors.anyTerm(terms, node.name(), node.labels())) {
+      List<NodeSelectorRequirement> unmet =
+          terms.getFirst().getMatchExpressions().stream()
+              .filter(each -> !NodeSelectors.all(List.of(each), node.labels()))
+              .limit(1)
+              .toList();
+      return Optional.of(("excluded by the pod's affinity " + Expressions.describe(unmet)).strip());
     }
     for (Taint taint : node.taints()) {
       if (!tolerates(taint)) {

@@ -1,0 +1,52 @@
+package io.kernelfit.placement.need;
+
+import io.fabric8.kubernetes.api.model.Container;
+import io.kernelfit.api.job.GpuJobSpec;
+import io.kernelfit.api.job.Variant;
+import io.kernelfit.core.text.SafeText;
+import io.kernelfit.placement.pod.GpuResources;
+import java.util.List;
+
+/** What is wrong with a GpuJob that its CRD cannot see. */
+public final class SpecRules {
+  private SpecRules() {}
+
+  /**
+   * Checks a spec.
+   *
+   * @throws IllegalArgumentException naming the field at fault
+   */
+  public static void check(GpuJobSpec spec) {
+    if (spec.unreadable != null) {
+      throw new IllegalArgumentException(spec.unreadable);
+    }
+    if (spec.gpu != null) {
+      try {
+        Options.check(spec.gpu);
+      } catch (IllegalArgumentException e) {
+        throw new IllegalArgumentException("spec.gpu." + e.getMessage(), e);
+      }
+      if (spec.gpu.builtFor != null && spec.variants.size() > 1) {
+        throw new IllegalArgumentException(
+            "spec.gpu.builtFor would give every variant the same targets; remove it, so that each is scanned");
+      }
+    }
+    List<String> containers =
+        GpuResources.containers(spec.getTemplate().getSpec()).stream()
+            .map(Container::getName)
+            .toList();
+    for (Variant variant : spec.variants) {
+      for (String container : variant.images.keySet()) {
+        if (!containers.contains(container)) {
+          throw new IllegalArgumentException(
+              "spec.variants: "
+                  + variant.name
+                  + " has an image for "
+                  + SafeText.quoted(container)
+                  + ", but the template's containers are "
+                  + containers);
+        }
+      }
+    }
+  }
+}
