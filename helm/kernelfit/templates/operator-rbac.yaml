@@ -1,0 +1,79 @@
+{{- $name := printf "%s-operator" (include "kernelfit.fullname" .) }}
+{{- $labels := include "kernelfit.labels" (list . "operator") }}
+apiVersion: v1
+kind: ServiceAccount
+metadata:
+  name: {{ $name }}
+  namespace: {{ .Release.Namespace }}
+  labels: {{- $labels | nindent 4 }}
+  {{- with .Values.operator.serviceAccountAnnotations }}
+  annotations: {{- toYaml . | nindent 4 }}
+  {{- end }}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: {{ $name }}
+  labels: {{- $labels | nindent 4 }}
+rules:
+  # delete is for ttlSecondsAfterFinished. The operator cannot change a spec.
+  - {apiGroups: [kernelfit.io], resources: [gpujobs], verbs: [get, list, watch, delete]}
+  - {apiGroups: [kernelfit.io], resources: [gpujobs/status, gpujobs/finalizers], verbs: [update]}
+  - {apiGroups: [kernelfit.io], resources: [gpuimages], verbs: [get, list, watch, create, update, delete]}
+  - {apiGroups: [kernelfit.io], resources: [gpunodes], verbs: [get]}
+  - {apiGroups: [batch], resources: [jobs], verbs: [get, list, watch, create, patch, delete]}
+  # A successor Job is given the completed indexes of the one that it replaces.
+  - {apiGroups: [batch], resources: [jobs/status], verbs: [patch]}
+  # patch lifts scheduling gates, also those left from when pods.enabled was set.
+  - {apiGroups: [""], resources: [pods], verbs: [get, list, watch, patch]}
+  - {apiGroups: [""], resources: [pods/log], verbs: [get]}
+  # patch asks an agent to validate again, and writes the labels that featureDiscovery derives.
+  - {apiGroups: [""], resources: [nodes], verbs: [get, list, watch, patch]}
+  - {apiGroups: [""], resources: [namespaces], verbs: [list, watch]}
+  # A pod's pull secrets and variables, by name. They cannot be listed.
+  - {apiGroups: [""], resources: [secrets, serviceaccounts, configmaps], verbs: [get]}
+  - {apiGroups: [""], resources: [events], verbs: [create]}
+  # To scan ahead of the pods, and to put events on their owners.
+  - {apiGroups: [apps], resources: [deployments, statefulsets], verbs: [list, watch]}
+  - {apiGroups: [apps], resources: [replicasets], verbs: [get]}
+  - {apiGroups: [batch], resources: [cronjobs], verbs: [list, watch]}
+  - {apiGroups: [resource.k8s.io], resources: [resourceclaims, deviceclasses], verbs: [get]}
+  - {apiGroups: [resource.k8s.io], resources: [resourceclaimtemplates], verbs: [get, create]}
+  {{- if not .Values.pods.certManager.enabled }}
+  - apiGroups: [admissionregistration.k8s.io]
+    resources: [mutatingwebhookconfigurations, validatingwebhookconfigurations]
+    resourceNames: [{{ include "kernelfit.fullname" . }}]
+    verbs: [get, patch]
+  {{- end }}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRoleBinding
+metadata:
+  name: {{ $name }}
+  labels: {{- $labels | nindent 4 }}
+roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: {{ $name }}}
+subjects:
+  - {kind: ServiceAccount, name: {{ $name }}, namespace: {{ .Release.Namespace }}}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: Role
+metadata:
+  name: {{ $name }}
+  namespace: {{ .Release.Namespace }}
+  labels: {{- $labels | nindent 4 }}
+rules:
+  - {apiGroups: [coordination.k8s.io], resources: [leases], verbs: [create]}
+  - {apiGroups: [coordination.k8s.io], resources: [leases], resourceNames: [{{ $name }}], verbs: [get, update, patch]}
+  {{- if not .Values.pods.certManager.enabled }}
+  - {apiGroups: [""], resources: [secrets], resourceNames: [{{ include "kernelfit.fullname" . }}-webhook-ca], verbs: [update]}
+  {{- end }}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: RoleBinding
+metadata:
+  name: {{ $name }}
+  namespace: {{ .Release.Namespace }}
+  labels: {{- $labels | nindent 4 }}
+roleRef: {apiGroup: rbac.authorization.k8s.io, kind: Role, name: {{ $name }}}
+subjects:
+  - {kind: ServiceAccount, name: {{ $name }}, namespace: {{ .Release.Namespace }}}

@@ -1,0 +1,17 @@
+{{- $name := include "kernelfit.fullname" . }}
+{{- $excluded := include "kernelfit.excludedNamespaces" . | fromJsonArray }}
+{{- $pods := set (pick .Values.pods "enabled" "releaseAfter" "strict" "pinDigests") "excludedNamespaces" $excluded }}
+{{- $hosts := list (printf "%s-operator.%s.svc" $name .Release.Namespace) }}
+{{- $webhook := dict "bind" "0.0.0.0" "port" 9443 "hosts" $hosts "certManager" .Values.pods.certManager.enabled "authorityLifetime" "8760h" }}
+apiVersion: v1
+kind: ConfigMap
+metadata:
+  name: {{ $name }}-operator
+  namespace: {{ .Release.Namespace }}
+  labels: {{- include "kernelfit.labels" (list . "operator") | nindent 4 }}
+data:
+  settings.json: |
+    {{- dict "name" $name "namespace" .Release.Namespace "catalog" .Values.operator.catalog
+          "cache" (dict "directory" "/var/cache/kernelfit" "size" (toString .Values.operator.cacheSize))
+          "registries" .Values.registries "jobs" .Values.jobs "pods" $pods "webhook" $webhook
+          "featureDiscovery" .Values.featureDiscovery.enabled | toPrettyJson | nindent 4 }}

@@ -1,0 +1,96 @@
+{{- $name := include "kernelfit.fullname" . }}
+{{- $labels := include "kernelfit.labels" (list . "operator") }}
+{{- $certManager := .Values.pods.certManager }}
+{{- if .Values.pods.enabled }}
+apiVersion: admissionregistration.k8s.io/v1
+kind: MutatingWebhookConfiguration
+metadata:
+  name: {{ $name }}
+  labels: {{- $labels | nindent 4 }}
+  {{- if $certManager.enabled }}
+  annotations: {cert-manager.io/inject-ca-from: {{ .Release.Namespace }}/{{ $name }}-webhook}
+  {{- end }}
+webhooks:
+  - name: pods.kernelfit.io
+    admissionReviewVersions: [v1]
+    sideEffects: None
+    # Pods are created, with no gate, while the operator is down.
+    failurePolicy: Ignore
+    timeoutSeconds: 3
+    # A later webhook may add the container that asks for a GPU.
+    reinvocationPolicy: IfNeeded
+    clientConfig:
+      service: {name: {{ $name }}-operator, namespace: {{ .Release.Namespace }}, path: /pods}
+    rules:
+      - {apiGroups: [""], apiVersions: [v1], operations: [CREATE], resources: [pods]}
+    namespaceSelector:
+      matchExpressions:
+        - {key: kernelfit.io/placement, operator: In, values: [enabled]}
+        - {key: kubernetes.io/metadata.name, operator: NotIn, values: {{ include "kernelfit.excludedNamespaces" . }}}
+    objectSelector:
+      matchExpressions:
+        - {key: kernelfit.io/gpujob, operator: DoesNotExist}
+    matchConditions:
+      - name: may-use-a-gpu
+        expression: >-
+          has(object.spec.resourceClaims) ||
+          (object.spec.containers + (has(object.spec.initContainers) ? object.spec.initContainers : [])).exists(c,
+          has(c.resources) && has(c.resources.limits) &&
+          c.resources.limits.exists(name, name.startsWith('nvidia.com/') || name == 'amd.com/gpu'))
+---
+{{- end }}
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingWebhookConfiguration
+metadata:
+  name: {{ $name }}
+  labels: {{- $labels | nindent 4 }}
+  {{- if $certManager.enabled }}
+  annotations: {cert-manager.io/inject-ca-from: {{ .Release.Namespace }}/{{ $name }}-webhook}
+  {{- end }}
+webhooks:
+  - name: gpujobs.kernelfit.io
+    admissionReviewVersions: [v1]
+    sideEffects: None
+    # What slips past is reported in the GpuJob's status.
+    failurePolicy: Ignore
+    timeoutSeconds: 3
+    clientConfig:
+      service: {name: {{ $name }}-operator, namespace: {{ .Release.Namespace }}, path: /gpujobs}
+    rules:
+      - {apiGroups: [kernelfit.io], apiVersions: [v1alpha1], operations: [CREATE], resources: [gpujobs]}
+    matchConditions:
+      - name: has-options
+        expression: has(object.spec.gpu) || has(object.spec.variants)
+---
+{{- if $certManager.enabled }}
+apiVersion: cert-manager.io/v1
+kind: Certificate
+metadata:
+  name: {{ $name }}-webhook
+  namespace: {{ .Release.Namespace }}
+  labels: {{- $labels | nindent 4 }}
+spec:
+  secretName: {{ $name }}-webhook-tls
+  dnsNames: [{{ $name }}-operator.{{ .Release.Namespace }}.svc]
+  privateKey: {algorithm: RSA, encoding: PKCS8, size: 2048}
+  issuerRef: {{- default (dict "kind" "Issuer" "name" (printf "%s-webhook" $name)) $certManager.issuerRef | toYaml | nindent 4 }}
+{{- if not $certManager.issuerRef }}
+---
+apiVersion: cert-manager.io/v1
+kind: Issuer
+metadata:
+  name: {{ $name }}-webhook
+  namespace: {{ .Release.Namespace }}
+  labels: {{- $labels | nindent 4 }}
+spec:
+  selfSigned: {}
+{{- end }}
+{{- else }}
+# The operator fills it. Made here, it needs no right to create Secrets, and goes with the release.
+apiVersion: v1
+kind: Secret
+metadata:
+  name: {{ $name }}-webhook-ca
+  namespace: {{ .Release.Namespace }}
+  labels: {{- $labels | nindent 4 }}
+{{- end }}

@@ -1,0 +1,43 @@
+package io.kernelfit.operator.failures;
+
+import io.kernelfit.api.image.Exclusion;
+import io.kernelfit.core.diagnosis.Diagnosis;
+import io.kernelfit.core.gpu.CudaError;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A diagnosed run of a container.
+ *
+ * @param exclusion where the container should not run again
+ */
+public record Finding(Ending ending, Diagnosis diagnosis, Optional<Exclusion> exclusion) {
+
+  /** Whether the same program would have run on another node. */
+  public boolean blamesPlacement() {
+    return switch (diagnosis.kind()) {
+      case WRONG_ARCHITECTURE, DRIVER, NODE -> true;
+      default -> false;
+    };
+  }
+
+  public @Nullable String node() {
+    return ending.pod().getSpec().getNodeName();
+  }
+
+  /** The cause and the fix. */
+  public String message() {
+    CudaError error = diagnosis.error();
+    String what =
+        error == null ? "" : " got CUDA error " + error.number() + " (" + error.text() + ")";
+    return "Container "
+        + ending.container()
+        + " on "
+        + node()
+        + what
+        + ": "
+        + diagnosis.cause()
+        + "; "
+        + diagnosis.fix();
+  }
+}

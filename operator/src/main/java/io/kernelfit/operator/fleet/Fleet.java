@@ -1,0 +1,120 @@
+package io.kernelfit.operator.fleet;
+
+import com.github.benmanes.caffeine.cache.Cache;
+import com.github.benmanes.caffeine.cache.Caffeine;
+import io.fabric8.kubernetes.api.model.Node;
+import io.fabric8.kubernetes.client.KubernetesClient;
+import io.kernelfit.operator.kube.CompactStore;
+import io.kernelfit.operator.kube.Informers;
+import io.kernelfit.placement.need.Placement;
+import io.kernelfit.placement.survey.FleetNode;
+import io.kernelfit.placement.survey.OwnConstraints;
+import io.kernelfit.placement.survey.Survey;
+import jakarta.inject.Singleton;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** The GPU nodes, and who wants to know when they change. */
+@Singleton
+public final class Fleet {
+  /** A pod with more fitting nodes than this is not looked at again for one node more or less. */
+  private static final int PLENTY = 20;
+
+  private static final Duration SETTLE = Duration.ofSeconds(1);
+
+  private record Question(Placement placement, OwnConstraints own, long version) {}
+
+  private final Map<String, FleetNode> nodes = new ConcurrentHashMap<>();
+  private final AtomicLong version = new AtomicLong();
+  private final Cache<Question, Survey> surveys =
+      Caffeine.newBuilder().maximumSize(256).expireAfterAccess(Duration.ofMinutes(1)).build();
+  private final Cache<Runnable, Question> watchers =
+      Caffeine.newBuilder().expireAfterWrite(Duration.ofHours(24)).build();
+  private final Set<FleetNode> changed = ConcurrentHashMap.newKeySet();
+  private final AtomicBoolean announcing = new AtomicBoolean();
+
+  Fleet(KubernetesClient client, Informers informers) {
+    CompactStore<Node> store =
+        new CompactStore<Node>(Node.class, _ -> true, _ -> "").trimmedTo(Fleet::essentials);
+    store.listen((node, deleted) ->
+        update(node.getMetadata().getName(), deleted ? null : FleetNode.of(node)));
+    informers.add(client.nodes(), store);
+  }
+
+  /** A Node's list of images alone can be many times the rest. */
+  private static Object essentials(Node node) {
+    return Map.of("metadata", node.getMetadata());
+  }
+
+  public Optional<FleetNode> node(@Nullable String name) {
+    return Optional.ofNullable(name).map(nodes::get);
+  }
+
+  /** How a pod fits the nodes of now. Pods that ask the same share the answer. */
+  public Survey survey(Placement placement, OwnConstraints own) {
+    return surveys.get(
+        new Question(placement, own, version.get()),
+        _ -> Survey.of(placement, own, nodes.values()));
+  }
+
+  /**
+   * As {@link #survey}, and runs {@code wake} once when a change of nodes makes the answer worth
+   * asking again.
+   */
+  public Survey watch(Placement placement, OwnConstraints own, Runnable wake) {
+    watchers.put(wake, new Question(placement, own, 0));
+    return survey(placement, own);
+  }
+
+  public void unwatch(Runnable wake) {
+    watchers.invalidate(wake);
+  }
+
+  private void update(String name, @Nullable FleetNode node) {
+    FleetNode now = node != null && node.hasGpus() ? node : null;
+    FleetNode old = now == null ? nodes.remove(name) : nodes.put(name, now);
+    if (!Objects.equals(old, now)) {
+      version.incrementAndGet();
+      Stream.of(Optional.ofNullable(old), Optional.ofNullable(now))
+          .flatMap(Optional::stream)
+          .forEach(changed::add);
+      if (announcing.compareAndSet(false, true)) {
+        CompletableFuture.delayedExecutor(SETTLE.toMillis(), TimeUnit.MILLISECONDS)
+            .execute(this::announce);
+      }
+    }
+  }
+
+  private void announce() {
+    announcing.set(false);
+    List<FleetNode> batch = List.copyOf(changed);
+    changed.removeAll(batch);
+    Map<Question, Boolean> affected = new HashMap<>();
+    watchers
+        .asMap()
+        .forEach((wake, question) -> {
+          if (affected.computeIfAbsent(question, _ -> affects(batch, question))
+              && watchers.asMap().remove(wake, question)) {
+            wake.run();
+          }
+        });
+  }
+
+  private boolean affects(List<FleetNode> batch, Question question) {
+    int fitting = survey(question.placement(), question.own()).fittingNodes();
+    int touched = Survey.of(question.placement(), question.own(), batch).fittingNodes();
+    return fitting == 0 || (touched > 0 && fitting - touched <= PLENTY);
+  }
+}

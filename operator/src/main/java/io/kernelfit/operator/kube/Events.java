@@ -1,0 +1,125 @@
+package io.kernelfit.operator.kube;
+
+import com.github.benmanes.caffeine.cache.Cache;
+import com.github.benmanes.caffeine.cache.Caffeine;
+import io.fabric8.kubernetes.api.model.Event;
+import io.fabric8.kubernetes.api.model.EventSource;
+import io.fabric8.kubernetes.api.model.HasMetadata;
+import io.fabric8.kubernetes.api.model.ObjectMetaBuilder;
+import io.fabric8.kubernetes.api.model.ObjectReference;
+import io.fabric8.kubernetes.api.model.OwnerReference;
+import io.fabric8.kubernetes.api.model.Pod;
+import io.fabric8.kubernetes.client.KubernetesClient;
+import io.fabric8.kubernetes.client.KubernetesClientException;
+import io.kernelfit.core.text.SafeText;
+import io.micrometer.core.instrument.MeterRegistry;
+import jakarta.inject.Singleton;
+import java.net.HttpURLConnection;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
+import java.util.Optional;
+import java.util.concurrent.ArrayBlockingQueue;
+import java.util.concurrent.Executor;
+import java.util.concurrent.ThreadPoolExecutor;
+import java.util.concurrent.TimeUnit;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Records events in the background, each once: an event's name is the hash of what it says. */
+@Singleton
+public final class Events {
+  private static final Logger LOG = LoggerFactory.getLogger(Events.class);
+  private static final int MAX_MESSAGE = 1000;
+
+  private final KubernetesClient client;
+  private final MeterRegistry metrics;
+  // The API server drops an event after an hour, so one that still holds is then recorded again.
+  private final Cache<String, Boolean> recorded =
+      Caffeine.newBuilder().maximumSize(50_000).expireAfterWrite(Duration.ofHours(1)).build();
+  private final Executor sender =
+      new ThreadPoolExecutor(
+          2,
+          2,
+          0,
+          TimeUnit.SECONDS,
+          new ArrayBlockingQueue<>(10_000),
+          Thread.ofPlatform().name("events-", 0).daemon().factory(),
+          new ThreadPoolExecutor.CallerRunsPolicy());
+
+  Events(KubernetesClient client, MeterRegistry metrics) {
+    this.client = client;
+    this.metrics = metrics;
+  }
+
+  public void on(HasMetadata object, Reason reason, String message) {
+    record(object.getMetadata().getNamespace(), Owners.to(object), reason, message);
+  }
+
+  /** On a pod, its controller, and the Deployment or CronJob above that, where people look. */
+  public void onPodAndOwners(Pod pod, Reason reason, String message) {
+    String namespace = pod.getMetadata().getNamespace();
+    on(pod, reason, message);
+    Owners.controller(pod)
+        .filter(owner -> record(namespace, owner, reason, message))
+        .ifPresent(owner ->
+            send(() ->
+                ownerOf(namespace, owner)
+                    .ifPresent(top -> record(namespace, top, reason, message))));
+  }
+
+  private Optional<OwnerReference> ownerOf(String namespace, OwnerReference owner) {
+    HasMetadata object =
+        switch (owner.getApiVersion() + "/" + owner.getKind()) {
+          case "apps/v1/ReplicaSet" ->
+              client.apps().replicaSets().inNamespace(namespace).withName(owner.getName()).get();
+          case "batch/v1/Job" ->
+              client.batch().v1().jobs().inNamespace(namespace).withName(owner.getName()).get();
+          default -> null;
+        };
+    return Optional.ofNullable(object).flatMap(Owners::controller);
+  }
+
+  /** Returns whether the event is new. */
+  private boolean record(String namespace, OwnerReference object, Reason reason, String message) {
+    String hash = Names.hash(namespace + object.getUid() + reason + message, 24);
+    if (recorded.asMap().putIfAbsent(hash, true) != null) {
+      return false;
+    }
+    metrics.counter("kernelfit.events", "reason", reason.name()).increment();
+    String now = Instant.now().truncatedTo(ChronoUnit.SECONDS).toString();
+    Event event = new Event();
+    event.setMetadata(
+        new ObjectMetaBuilder().withNamespace(namespace).withName("kernelfit." + hash).build());
+    event.setInvolvedObject(
+        new ObjectReference(
+            object.getApiVersion(),
+            null,
+            object.getKind(),
+            object.getName(),
+            namespace,
+            null,
+            object.getUid()));
+    event.setType(reason.type());
+    event.setReason(reason.name());
+    event.setMessage(SafeText.line(message, MAX_MESSAGE));
+    event.setSource(new EventSource("kernelfit", null));
+    event.setFirstTimestamp(now);
+    event.setLastTimestamp(now);
+    event.setCount(1);
+    send(() -> client.v1().events().resource(event).create());
+    return true;
+  }
+
+  private void send(Runnable request) {
+    sender.execute(() -> {
+      try {
+        request.run();
+      } catch (KubernetesClientException e) {
+        if (e.getCode() != HttpURLConnection.HTTP_CONFLICT) {
+          LOG.warn("Could not record an event: {}", ApiErrors.message(e));
+        }
+      }
+    });
+  }
+}

@@ -1,0 +1,31 @@
+package io.kernelfit.operator.kube;
+
+/** Why an event is recorded. */
+public enum Reason {
+  JobCreated(false),
+  VariantChosen(false),
+  Placed(false),
+  Completed(false),
+  ImageUnreadable(true),
+  InvalidOptions(true),
+  NoNodeFits(true),
+  VariantsLeaveGap(true),
+  JobRefused(true),
+  Diagnosed(true),
+  Replacing(true),
+  Failed(true),
+  ReleasedUnplaced(true),
+  UsedLastScan(true),
+  PartialFit(true),
+  BoundToUnfitNode(true);
+
+  private final boolean warning;
+
+  Reason(boolean warning) {
+    this.warning = warning;
+  }
+
+  String type() {
+    return warning ? "Warning" : "Normal";
+  }
+}

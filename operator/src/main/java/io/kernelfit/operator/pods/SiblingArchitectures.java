@@ -1,0 +1,65 @@
+package io.kernelfit.operator.pods;
+
+import com.github.benmanes.caffeine.cache.Cache;
+import com.github.benmanes.caffeine.cache.Caffeine;
+import io.fabric8.kubernetes.api.model.Pod;
+import io.kernelfit.core.gpu.ComputeCapability;
+import io.kernelfit.operator.fleet.GpuPods;
+import io.kernelfit.operator.kube.Owners;
+import io.kernelfit.placement.pod.GpuResources;
+import io.kernelfit.placement.survey.Candidate;
+import io.kernelfit.placement.survey.Survey;
+import jakarta.inject.Singleton;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/**
+ * Keeps the pods of one controller on one architecture. A gated pod cannot gain a pod affinity, so
+ * one is chosen.
+ */
+@Singleton
+final class SiblingArchitectures {
+  private final GpuPods pods;
+  // Bridges the time until the cache shows the first placed sibling.
+  private final Cache<String, Optional<ComputeCapability>> chosen =
+      Caffeine.newBuilder().expireAfterWrite(Duration.ofSeconds(30)).build();
+
+  SiblingArchitectures(GpuPods pods) {
+    this.pods = pods;
+  }
+
+  /**
+   * That of a sibling, if the pod fits it, or else the best. Empty if no node fits, or the pod has
+   * no controller.
+   */
+  Optional<ComputeCapability> choose(Pod pod, Survey survey) {
+    String owner = Owners.controllerUid(pod);
+    if (owner.isEmpty()) {
+      return Optional.empty();
+    }
+    Map<String, Long> gpus = GpuResources.of(pod.getSpec());
+    List<ComputeCapability> bestFirst =
+        Candidate.of(null, survey, true, node -> pods.room(node, gpus)).stream()
+            .sorted(Candidate.BEST_FIRST)
+            .flatMap(candidate -> Stream.ofNullable(candidate.architecture()))
+            .toList();
+    return chosen.get(
+        pod.getMetadata().getNamespace() + "/" + owner,
+        _ -> {
+          Set<String> used =
+              pods.ownedBy(owner).stream()
+                  .flatMap(sibling -> PlacedRecord.of(sibling).stream())
+                  .flatMap(record -> Stream.ofNullable(record.architecture()))
+                  .collect(Collectors.toSet());
+          return bestFirst.stream()
+              .filter(each -> used.contains(each.toString()))
+              .findFirst()
+              .or(() -> bestFirst.stream().findFirst());
+        });
+  }
+}

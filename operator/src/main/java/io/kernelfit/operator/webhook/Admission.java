@@ -1,0 +1,103 @@
+package io.kernelfit.operator.webhook;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.fabric8.kubernetes.api.model.Pod;
+import io.kernelfit.api.Api;
+import io.kernelfit.api.GatedPods;
+import io.kernelfit.api.job.GpuJob;
+import io.kernelfit.core.text.SafeText;
+import io.kernelfit.operator.kube.Json;
+import io.kernelfit.placement.need.Options;
+import io.kernelfit.placement.need.SpecRules;
+import io.kernelfit.placement.pod.PodAnnotations;
+import io.kernelfit.placement.pod.PodScope;
+import java.net.HttpURLConnection;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+
+/** The webhook's two decisions, as functions from one AdmissionReview to another. */
+final class Admission {
+  private final List<String> excludedNamespaces;
+
+  Admission(List<String> excludedNamespaces) {
+    this.excludedNamespaces = excludedNamespaces;
+  }
+
+  /** Adds our gate to a new GPU pod. It never refuses one. */
+  byte[] gatePod(byte[] review) {
+    JsonNode request = Json.read(review, JsonNode.class).path("request");
+    ObjectNode response = Json.object().put("allowed", true);
+    Pod pod = Json.copy(request.path("object"), Pod.class);
+    if (!excludedNamespaces.contains(request.path("namespace").asText())
+        && PodScope.covers(pod)
+        && pod.getSpec().getNodeName() == null
+        && !GatedPods.isGated(pod)) {
+      Map<String, String> gate = Map.of("name", Api.GATE);
+      Map<String, Object> operation =
+          pod.getSpec().getSchedulingGates().isEmpty()
+              ? Map.of("op", "add", "path", "/spec/schedulingGates", "value", List.of(gate))
+              : Map.of("op", "add", "path", "/spec/schedulingGates/-", "value", gate);
+      response.put("patchType", "JSONPatch").put("patch", Json.bytes(List.of(operation)));
+      annotationProblems(pod.getMetadata().getAnnotations())
+          .forEach(
+              problem -> response.withArrayProperty("warnings").add(SafeText.line(problem, 240)));
+    }
+    return reply(request, response);
+  }
+
+  /**
+   * Refuses a GpuJob for what the CRD's schema cannot see, such as an ambiguous {@code builtFor}.
+   */
+  byte[] checkGpuJob(byte[] review) {
+    JsonNode request = Json.read(review, JsonNode.class).path("request");
+    ObjectNode response = Json.object().put("allowed", true);
+    try {
+      SpecRules.check(Json.copy(request.path("object"), GpuJob.class).getSpec());
+    } catch (IllegalArgumentException problem) {
+      response.put("allowed", false);
+      response
+          .putObject("status")
+          .put("code", HttpURLConnection.HTTP_BAD_REQUEST)
+          .put("message", SafeText.line(String.valueOf(problem.getMessage()), 1000));
+    }
+    return reply(request, response);
+  }
+
+  /** Loads what a request needs, so that the first real one does not time out and fail open. */
+  void warmUp() {
+    String pod = "{'containers':[{'name':'a','resources':{'limits':{'nvidia.com/gpu':1}}}]}";
+    String review =
+        "{'request':{'uid':'','object':{'metadata':{'annotations':{'kernelfit.io/built-for':'8.0'}},'spec':%s}}}";
+    gatePod(review.formatted(pod).replace('\'', '"').getBytes(UTF_8));
+    checkGpuJob(
+        review
+            .formatted("{'gpu':{'builtFor':'8.0'},'template':{'spec':" + pod + "}}")
+            .replace('\'', '"')
+            .getBytes(UTF_8));
+  }
+
+  private static List<String> annotationProblems(Map<String, String> annotations) {
+    List<String> problems = new ArrayList<>();
+    PodAnnotations.unknown(annotations)
+        .forEach(key -> problems.add(key + " is not an annotation that kernelfit knows"));
+    try {
+      Options.check(PodAnnotations.options(annotations));
+    } catch (IllegalArgumentException problem) {
+      problems.add("kernelfit will hold this pod: " + problem.getMessage());
+    }
+    return problems;
+  }
+
+  private static byte[] reply(JsonNode request, ObjectNode response) {
+    response.set("uid", request.get("uid"));
+    return Json.bytes(
+        Json.object()
+            .put("apiVersion", "admission.k8s.io/v1")
+            .put("kind", "AdmissionReview")
+            .set("response", response));
+  }
+}
