@@ -1,18 +1,34 @@
 package io.kernelfit.cli;
 
+import io.fabric8.kubernetes.api.model.PodSpec;
+import io.fabric8.kubernetes.client.KubernetesClient;
+import io.kernelfit.cli.cluster.GpuWorkload;
+import io.kernelfit.cli.cluster.KubeOptions;
+import io.kernelfit.cli.cluster.Nodes;
+import io.kernelfit.cli.cluster.Placer;
 import io.kernelfit.cli.print.CheckReport;
+import io.kernelfit.cli.print.ProgressBar;
 import io.kernelfit.cli.print.Result;
 import io.kernelfit.cli.print.Subject;
 import io.kernelfit.core.fit.Judge;
+import io.kernelfit.core.fit.Judgement;
 import io.kernelfit.core.fit.Verdict;
+import io.kernelfit.core.fit.Workload;
+import io.kernelfit.core.gpu.CudaRelease;
 import io.kernelfit.core.gpu.CudaVersion;
 import io.kernelfit.core.gpu.Drivers;
 import io.kernelfit.core.gpu.GpuModel;
+import io.kernelfit.placement.need.ContainerNeed;
+import io.kernelfit.placement.survey.FleetNode;
 import io.kernelfit.scanner.Scan;
 import io.kernelfit.scanner.Source;
+import io.kernelfit.scanner.image.Platform;
 import java.io.IOException;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -22,7 +38,8 @@ import picocli.CommandLine.Parameters;
 
 @Command(
     name = "check",
-    description = "Says whether an image, a file or a list of targets runs on some GPUs.",
+    description =
+        "Says whether an image, a list of targets or some manifests run on some GPUs, or on the cluster's.",
     footer =
         "%nExit status: 0 all run; 1 some GPU is Incompatible; 2 an error; 3 some verdict is Unknown.")
 final class CheckCommand implements Callable<Integer> {
@@ -33,10 +50,10 @@ final class CheckCommand implements Callable<Integer> {
 
   @Option(
       names = "--gpu",
-      required = true,
       paramLabel = "GPU",
       split = ",",
-      description = "As 8.9, sm_89, L4 or 'NVIDIA GeForce RTX 4090'. May be repeated.")
+      description =
+          "As 8.9, sm_89, L4 or 'NVIDIA GeForce RTX 4090'. May be repeated. Without it, the cluster's kinds of node.")
   private List<String> gpus = new ArrayList<>();
 
   @Option(
@@ -57,9 +74,17 @@ final class CheckCommand implements Callable<Integer> {
       description = "The CUDA release that builds --arch, as 12.8.")
   private @Nullable String toolkit;
 
+  @Option(
+      names = {"-f", "--filename"},
+      paramLabel = "FILE",
+      description =
+          "Manifests to check in place of SOURCE: a file, a folder, or - for standard input.")
+  private List<String> manifests = new ArrayList<>();
+
   @Mixin private final OutputOptions output = new OutputOptions();
   @Mixin private final WorkloadOptions workload = new WorkloadOptions();
   @Mixin private final SourceOptions reading = new SourceOptions();
+  @Mixin private final KubeOptions kube = new KubeOptions();
 
   CheckCommand(Console console) {
     this.console = console;
@@ -67,8 +92,11 @@ final class CheckCommand implements Callable<Integer> {
 
   @Override
   public Integer call() throws IOException {
+    if (!manifests.isEmpty()) {
+      return checkManifests();
+    }
     if (gpus.isEmpty()) {
-      throw new IllegalArgumentException("--gpu names no GPU");
+      return checkOnCluster();
     }
     gpus.forEach(GpuModel::parse);
     CudaVersion host = driver == null ? null : Drivers.parse(driver);
@@ -81,6 +109,80 @@ final class CheckCommand implements Callable<Integer> {
     console.out().print(output.json() ? report.json() : report.text());
     List<Verdict> verdicts = results.stream().map(result -> result.fit().verdict()).toList();
     return verdicts.contains(Verdict.INCOMPATIBLE) ? 1 : verdicts.contains(Verdict.UNKNOWN) ? 3 : 0;
+  }
+
+  private int checkOnCluster() throws IOException {
+    List<FleetNode> nodes;
+    try (KubernetesClient client = connect()) {
+      nodes = nodes(client);
+    }
+    ClusterCheck check = new ClusterCheck(console, output.json());
+    if (source != null
+        && arch == null
+        && toolkit == null
+        && reading.platform().isEmpty()
+        && Source.parse(source) instanceof Source.Registry image) {
+      Map<String, Judgement> judgements = new HashMap<>();
+      var judge = workload.judge(image);
+      try (ProgressBar bar = new ProgressBar(console.err(), console.terminal());
+          Placer placer = reading.placer(console, workload.catalog(), null, bar)) {
+        placer
+            .inventories(null, new PodSpec(), image.toString())
+            .forEach((cpu, inventory) -> judgements.put(cpu, judge.apply(inventory)));
+      }
+      return check.image(image.toString(), judgements, nodes);
+    }
+    Subject subject = subject();
+    String cpu =
+        Optional.ofNullable(subject.scan())
+            .flatMap(Scan::platform)
+            .map(Platform::architecture)
+            .orElse(ContainerNeed.ANY_CPU);
+    return check.image(subject.name(), Map.of(cpu, subject.judgement()), nodes);
+  }
+
+  private int checkManifests() throws IOException {
+    if (source != null
+        || arch != null
+        || toolkit != null
+        || !workload.workload().equals(Workload.PLAIN)) {
+      throw new IllegalArgumentException(
+          "with -f, the images and how they run come from the manifests; put options in spec.gpu or in annotations");
+    }
+    ClusterCheck check = new ClusterCheck(console, output.json());
+    List<GpuWorkload> workloads = check.read(manifests);
+    try (KubernetesClient client = gpus.isEmpty() ? connect() : null;
+        ProgressBar bar = new ProgressBar(console.err(), console.terminal());
+        Placer placer = reading.placer(console, workload.catalog(), client, bar)) {
+      if (client != null) {
+        return check.workloads(workloads, nodes(client), placer, each -> each.isPlaced(client));
+      }
+      CudaVersion host =
+          driver == null ? CudaRelease.ALL.getLast().version() : Drivers.parse(driver);
+      List<FleetNode> nodes =
+          gpus.stream().map(gpu -> Nodes.imagined(GpuModel.parse(gpu), host)).toList();
+      return check.workloads(
+          workloads.stream().map(GpuWorkload::withoutNodeConstraints).toList(),
+          nodes,
+          placer,
+          GpuWorkload::gpuJob);
+    }
+  }
+
+  private KubernetesClient connect() {
+    try {
+      return kube.connect(console.env());
+    } catch (IllegalArgumentException e) {
+      throw new IllegalArgumentException(
+          "without --gpu, a cluster's nodes are used, but " + e.getMessage(), e);
+    }
+  }
+
+  private List<FleetNode> nodes(KubernetesClient client) {
+    CudaVersion host = driver == null ? null : Drivers.parse(driver);
+    return Nodes.require(client).stream()
+        .map(node -> host == null ? node : Nodes.withDriver(node, host))
+        .toList();
   }
 
   private Subject subject() throws IOException {

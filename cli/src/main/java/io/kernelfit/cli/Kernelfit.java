@@ -1,8 +1,13 @@
 package io.kernelfit.cli;
 
+import io.fabric8.kubernetes.client.KubernetesClientException;
 import io.kernelfit.core.text.SafeText;
 import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Objects;
+import java.util.Set;
+import java.util.stream.IntStream;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.IVersionProvider;
@@ -43,21 +48,33 @@ public final class Kernelfit {
   /** Runs one command line, and gives its exit status. */
   public static int run(Console console, String... args) {
     try {
-      int status =
+      CommandLine line =
           new CommandLine(new Kernelfit())
               .addSubcommand(new ScanCommand(console))
               .addSubcommand(new CheckCommand(console))
               .addSubcommand(new PublishCommand(console))
               .addSubcommand(new DiagnoseCommand(console))
               .addSubcommand(new PoolLabelsCommand(console))
+              .addSubcommand(new NodesCommand(console))
+              .addSubcommand(new ExplainCommand(console))
+              .addSubcommand(new AuditCommand(console))
+              .addSubcommand(new DoctorCommand(console))
+              .addSubcommand(new FlagsCommand(console))
+              .addSubcommand(new ReleaseCommand(console))
+              .addSubcommand(new CleanupCommand(console))
+              .addSubcommand(new CompletionCommand(console))
               .addSubcommand(new CommandLine.HelpCommand())
               .setOut(console.out())
               .setErr(console.err())
               .setExpandAtFiles(false)
               .setCaseInsensitiveEnumValuesAllowed(true)
               .setParameterExceptionHandler((e, _) -> misused(console, e))
-              .setExecutionExceptionHandler((e, _, _) -> failed(console, e))
-              .execute(args);
+              .setExecutionExceptionHandler((e, _, _) -> failed(console, e));
+      if (args.length > 0 && args[0].equals("__complete")) {
+        return CompletionCommand.answer(
+            console, line.getCommandSpec(), List.of(args).subList(1, args.length));
+      }
+      int status = line.execute(commandFirst(line.getSubcommands().keySet(), args));
       return console.out().checkError()
           ? failed(console, new IOException("could not write the result"))
           : status;
@@ -66,6 +83,22 @@ public final class Kernelfit {
     } finally {
       console.err().flush();
     }
+  }
+
+  /** kubectl lets flags come before the command, as in {@code -n ml explain pod/x}. */
+  private static String[] commandFirst(Set<String> commands, String... args) {
+    List<String> words = new ArrayList<>(List.of(args));
+    if (!words.isEmpty() && words.getFirst().startsWith("-")) {
+      IntStream.range(1, args.length)
+          .filter(i ->
+              commands.contains(args[i])
+                  && !(i + 1 < args.length
+                      && args[i - 1].startsWith("-")
+                      && commands.contains(args[i + 1])))
+          .findFirst()
+          .ifPresent(i -> words.addFirst(words.remove(i)));
+    }
+    return words.toArray(String[]::new);
   }
 
   private static int misused(Console console, ParameterException e) {
@@ -80,6 +113,16 @@ public final class Kernelfit {
   private static int failed(Console console, Throwable e) {
     if (e instanceof IOException || e instanceof IllegalArgumentException) {
       console.err().println("kernelfit: " + message(e));
+    } else if (e instanceof KubernetesClientException refused) {
+      console
+          .err()
+          .println(
+              "kernelfit: "
+                  + SafeText.line(
+                      refused.getStatus() != null
+                          ? "the cluster says: " + refused.getStatus().getMessage()
+                          : "cannot reach the cluster: " + rootCause(refused),
+                      2000));
     } else if (e instanceof OutOfMemoryError) {
       console
           .err()
@@ -93,5 +136,9 @@ public final class Kernelfit {
 
   private static String message(Throwable e) {
     return SafeText.line(Objects.requireNonNullElse(e.getMessage(), e.toString()), 2000);
+  }
+
+  private static Throwable rootCause(Throwable e) {
+    return e.getCause() == null || e.getCause().getMessage() == null ? e : rootCause(e.getCause());
   }
 }

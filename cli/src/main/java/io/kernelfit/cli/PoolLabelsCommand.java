@@ -1,7 +1,7 @@
 package io.kernelfit.cli;
 
+import io.kernelfit.cli.cluster.Nodes;
 import io.kernelfit.cli.print.PoolReport;
-import io.kernelfit.core.gpu.Architecture;
 import io.kernelfit.core.gpu.CudaVersion;
 import io.kernelfit.core.gpu.Drivers;
 import io.kernelfit.core.gpu.GpuModel;
@@ -25,9 +25,6 @@ import picocli.CommandLine.Parameters;
         "Prints what a node pool must declare, so that scaling from zero picks a GPU that fits.")
 final class PoolLabelsCommand implements Callable<Integer> {
   /** GPUs that come only with NVIDIA's or AWS's Arm processors. */
-  private static final Set<String> ON_ARM =
-      Set.of("gh200", "gb200", "gb300", "gb10", "dgxspark", "t4g");
-
   private final Console console;
 
   @Parameters(
@@ -77,7 +74,7 @@ final class PoolLabelsCommand implements Callable<Integer> {
     String cpu =
         platform != null
             ? Platform.parse(platform).architecture()
-            : models.stream().anyMatch(PoolLabelsCommand::isOnArm) ? "arm64" : "amd64";
+            : models.stream().anyMatch(Nodes::isOnArm) ? "arm64" : "amd64";
     NodeProfile node =
         new NodeProfile(
             models.stream().map(this::gpu).toList(),
@@ -101,13 +98,6 @@ final class PoolLabelsCommand implements Callable<Integer> {
     String product = model.name().equals("sm" + model.capability().sm()) ? "" : model.name();
     int memory = memoryMib == null ? Objects.requireNonNullElse(model.memoryMib(), 0) : memoryMib;
     return new NodeProfile.Gpu(product, model.capability(), model.gpuClass(), memory);
-  }
-
-  private static boolean isOnArm(GpuModel model) {
-    return ON_ARM.contains(model.name())
-        || Architecture.of(model.capability())
-            .filter(known -> known.line() == Architecture.Line.TEGRA)
-            .isPresent();
   }
 
   private void warn(String warning) {

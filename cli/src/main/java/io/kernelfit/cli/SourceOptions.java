@@ -1,6 +1,9 @@
 package io.kernelfit.cli;
 
+import io.fabric8.kubernetes.client.KubernetesClient;
+import io.kernelfit.cli.cluster.Placer;
 import io.kernelfit.cli.print.ProgressBar;
+import io.kernelfit.core.catalog.Catalog;
 import io.kernelfit.scanner.ImageScanner;
 import io.kernelfit.scanner.Publication;
 import io.kernelfit.scanner.Scan;
@@ -9,6 +12,7 @@ import io.kernelfit.scanner.Source;
 import io.kernelfit.scanner.auth.DockerConfig;
 import io.kernelfit.scanner.image.ImageReference;
 import io.kernelfit.scanner.image.Platform;
+import io.kernelfit.scanner.io.Progress;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -72,7 +76,17 @@ final class SourceOptions {
     }
   }
 
-  private Optional<Platform> platform() {
+  Placer placer(
+      Console console, Catalog catalog, @Nullable KubernetesClient client, Progress progress) {
+    return new Placer(
+        new ImageScanner(config(console.env())),
+        DockerConfig.fromEnvironment(console.env()),
+        catalog,
+        client,
+        progress);
+  }
+
+  Optional<Platform> platform() {
     return Optional.ofNullable(platform).map(Platform::parse);
   }
 

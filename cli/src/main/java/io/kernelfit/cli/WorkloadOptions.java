@@ -15,6 +15,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
 /** How the image will be run, and what is known about its packages. */
@@ -49,14 +50,7 @@ final class WorkloadOptions {
       description = "Where a volume hides the image's files.")
   private List<String> mounts = new ArrayList<>();
 
-  @Option(
-      names = "--catalog",
-      paramLabel = "FILE",
-      description = "More catalog entries, which come before the built-in ones.")
-  private List<Path> catalogs = new ArrayList<>();
-
-  @Option(names = "--no-catalog", description = "Leave out the built-in catalog.")
-  private boolean noCatalog;
+  @Mixin private final CatalogOptions known = new CatalogOptions();
 
   Workload workload() {
     return workload(command == null ? List.of() : List.of(command));
@@ -91,15 +85,7 @@ final class WorkloadOptions {
     return new Workload(variables, arguments, mounts, ignore, require);
   }
 
-  private Catalog catalog() throws IOException {
-    Catalog catalog = noCatalog ? Catalog.empty() : Catalog.builtIn();
-    for (Path file : catalogs) {
-      try (TextInput input = TextInput.of(file)) {
-        catalog = catalog.extendedWith(input.atMost(Catalog.MAX_LENGTH + 1));
-      } catch (IllegalArgumentException e) {
-        throw new IllegalArgumentException(file + ": " + e.getMessage(), e);
-      }
-    }
-    return catalog;
+  Catalog catalog() throws IOException {
+    return known.catalog();
   }
 }

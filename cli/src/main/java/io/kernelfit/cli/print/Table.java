@@ -4,11 +4,11 @@ import java.util.ArrayList;
 import java.util.List;
 
 /** Rows whose cells line up. */
-final class Table {
+public final class Table {
   private final List<List<String>> rows = new ArrayList<>();
   private final List<Integer> widths = new ArrayList<>();
 
-  void add(String... cells) {
+  public void add(String... cells) {
     add(List.of(cells));
   }
 

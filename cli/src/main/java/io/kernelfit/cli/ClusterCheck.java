@@ -1,0 +1,134 @@
+package io.kernelfit.cli;
+
+import com.fasterxml.jackson.databind.node.ArrayNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.kernelfit.cli.cluster.GpuWorkload;
+import io.kernelfit.cli.cluster.Manifests;
+import io.kernelfit.cli.cluster.Placer;
+import io.kernelfit.cli.cluster.Review;
+import io.kernelfit.cli.print.JsonOutput;
+import io.kernelfit.cli.print.ReviewReport;
+import io.kernelfit.core.fit.Judgement;
+import io.kernelfit.core.fit.Verdict;
+import io.kernelfit.placement.need.ContainerNeed;
+import io.kernelfit.placement.need.Limits;
+import io.kernelfit.placement.need.Needs;
+import io.kernelfit.placement.need.Placement;
+import io.kernelfit.placement.survey.FleetNode;
+import io.kernelfit.placement.survey.OwnConstraints;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeSet;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
+
+/** {@code check} against the kinds of node of a cluster, and of the workloads in manifests. */
+record ClusterCheck(Console console, boolean json) {
+
+  /** One image's judgements, by CPU architecture or for any. */
+  int image(String name, Map<String, Judgement> judgements, List<FleetNode> nodes) {
+    List<String> cpus =
+        judgements.containsKey(ContainerNeed.ANY_CPU)
+            ? null
+            : List.copyOf(new TreeSet<>(judgements.keySet()));
+    Needs needs =
+        new Needs(
+            List.of(new ContainerNeed("", judgements, List.of(), List.of())), Limits.NONE, cpus);
+    List<Review.Row> rows =
+        Review.rows(
+            "",
+            new Placement(needs),
+            OwnConstraints.NONE,
+            nodes.stream().filter(node -> node.profile().isPresent()).toList());
+    if (json) {
+      ObjectNode document = JsonOutput.document().put("source", name);
+      ReviewReport.addRows(document.putArray("results"), rows, null);
+      needs.warnings().forEach(document.putArray("warnings")::add);
+      console.out().print(JsonOutput.print(document));
+    } else {
+      console.out().print(ReviewReport.table(rows, ""));
+      needs.warnings().forEach(warning -> console.out().println("warning: " + warning));
+    }
+    List<Verdict> verdicts = rows.stream().map(row -> row.kind().verdict()).toList();
+    return verdicts.contains(Verdict.INCOMPATIBLE) ? 1 : verdicts.contains(Verdict.UNKNOWN) ? 3 : 0;
+  }
+
+  /** Reads every file first, so that a mistake in one is found before any scan. */
+  List<GpuWorkload> read(List<String> names) throws IOException {
+    List<GpuWorkload> workloads = new ArrayList<>();
+    for (String name : names) {
+      for (Path file : files(name)) {
+        try (TextInput input =
+            name.equals("-") ? new TextInput(console.in()) : TextInput.of(file)) {
+          workloads.addAll(Manifests.parse(input.atMost(Manifests.MAX_LENGTH + 2)));
+        } catch (IllegalArgumentException e) {
+          throw new IllegalArgumentException(
+              (name.equals("-") ? "standard input" : file) + ": " + e.getMessage(), e);
+        }
+      }
+    }
+    return workloads;
+  }
+
+  /**
+   * Judges workloads.
+   *
+   * @param placed whether kernelfit would place a workload, and so keep it off the nodes that
+   *     cannot run it
+   */
+  int workloads(
+      List<GpuWorkload> workloads,
+      List<FleetNode> nodes,
+      Placer placer,
+      Predicate<GpuWorkload> placed) {
+    List<Review> reviews =
+        workloads.stream()
+            .map(workload -> Review.of(workload, nodes, placer))
+            .filter(review -> review.error() != null || !review.rows().isEmpty())
+            .toList();
+    ObjectNode document = JsonOutput.document();
+    ArrayNode summaries = document.putArray("workloads");
+    ArrayNode results = document.putArray("results");
+    StringBuilder text =
+        new StringBuilder(reviews.isEmpty() ? "No workload there asks for an NVIDIA GPU.\n" : "");
+    boolean failed = false;
+    for (Review review : reviews) {
+      String title = review.workload().title();
+      Optional<String> problem = review.problem(placed.test(review.workload()));
+      failed |= problem.isPresent();
+      summaries
+          .addObject()
+          .put("workload", title)
+          .put("problem", problem.orElse(null))
+          .put("error", review.error());
+      ReviewReport.addRows(results, review.rows(), title);
+      text.append(title)
+          .append(": ")
+          .append(
+              review.error() != null
+                  ? "ERROR, " + review.error()
+                  : problem.map(each -> "FAILS, " + each).orElse("ok"))
+          .append('\n');
+      text.append(ReviewReport.table(review.rows(), "  "));
+    }
+    console.out().print(json ? JsonOutput.print(document) : text);
+    if (reviews.stream().anyMatch(review -> review.error() != null)) {
+      return Kernelfit.ERROR;
+    }
+    return failed ? 1 : reviews.stream().anyMatch(Review::isUnknown) ? 3 : 0;
+  }
+
+  private static List<Path> files(String name) throws IOException {
+    if (name.equals("-") || !Files.isDirectory(Path.of(name))) {
+      return List.of(Path.of(name));
+    }
+    try (Stream<Path> all = Files.list(Path.of(name))) {
+      return all.filter(file -> file.toString().matches(".*\\.(ya?ml|json)")).sorted().toList();
+    }
+  }
+}

@@ -1,0 +1,352 @@
+package io.kernelfit.cli.cluster;
+
+import static java.util.Objects.requireNonNullElse;
+
+import io.fabric8.kubernetes.api.model.Namespace;
+import io.fabric8.kubernetes.api.model.Pod;
+import io.fabric8.kubernetes.api.model.PodBuilder;
+import io.fabric8.kubernetes.api.model.apps.DaemonSet;
+import io.fabric8.kubernetes.api.model.apps.Deployment;
+import io.fabric8.kubernetes.client.KubernetesClient;
+import io.fabric8.kubernetes.client.KubernetesClientException;
+import io.kernelfit.api.Api;
+import io.kernelfit.api.GatedPods;
+import io.kernelfit.api.Pages;
+import io.kernelfit.core.gpu.ComputeCapability;
+import io.kernelfit.placement.labels.FeatureDiscovery;
+import io.kernelfit.placement.labels.LabelKeys;
+import io.kernelfit.placement.labels.NodeLabels;
+import io.kernelfit.placement.survey.FleetNode;
+import java.net.HttpURLConnection;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.TreeSet;
+import java.util.function.Function;
+import java.util.stream.Stream;
+
+/** Checks that an install is sound. */
+public final class Doctor {
+  private static final Duration STUCK = Duration.ofMinutes(10);
+  private static final List<String> POOL_LABELS =
+      List.of(
+          "karpenter.sh/nodepool",
+          "eks.amazonaws.com/nodegroup",
+          "cloud.google.com/gke-nodepool",
+          "kubernetes.azure.com/agentpool");
+
+  /** How one check went. */
+  public enum Level {
+    OK,
+    WARNING,
+    PROBLEM
+  }
+
+  /** One check's result. */
+  public record Check(Level level, String subject, String message) {}
+
+  private final KubernetesClient client;
+  private final List<Check> checks = new ArrayList<>();
+
+  public Doctor(KubernetesClient client) {
+    this.client = client;
+  }
+
+  public List<Check> examine() {
+    attempt("CRDs", this::crds);
+    attempt("operator", this::operator);
+    attempt("webhook", this::webhook);
+    attempt("agent", this::agent);
+    attempt("nodes", this::nodes);
+    attempt("node pools", this::pools);
+    attempt("gates", this::gates);
+    return checks;
+  }
+
+  /** The operator's Deployments, whatever the release is called. */
+  public static List<Deployment> operators(KubernetesClient client) {
+    return client
+        .apps()
+        .deployments()
+        .inAnyNamespace()
+        .withLabels(component("operator"))
+        .list()
+        .getItems();
+  }
+
+  private void attempt(String subject, Function<String, List<Check>> check) {
+    try {
+      checks.addAll(check.apply(subject));
+    } catch (KubernetesClientException e) {
+      if (e.getCode() != HttpURLConnection.HTTP_FORBIDDEN
+          && e.getCode() != HttpURLConnection.HTTP_NOT_FOUND) {
+        throw e;
+      }
+      checks.add(
+          new Check(
+              Level.WARNING,
+              subject,
+              "not checked: "
+                  + (e.getStatus() == null ? e.getMessage() : e.getStatus().getMessage())));
+    }
+  }
+
+  private List<Check> crds(String subject) {
+    var served = client.getApiResources(Api.GROUP + "/" + Api.VERSION);
+    List<String> missing = new ArrayList<>(List.of("gpujobs", "gpuimages", "gpunodes"));
+    if (served != null) {
+      served.getResources().forEach(resource -> missing.remove(resource.getName()));
+    }
+    return List.of(
+        check(
+            subject,
+            missing.isEmpty(),
+            "all are served",
+            String.join(", ", missing)
+                + " are missing; install the chart, or apply its crds folder"));
+  }
+
+  private List<Check> operator(String subject) {
+    List<Deployment> operators = operators(client);
+    if (operators.size() != 1) {
+      return List.of(
+          new Check(
+              Level.PROBLEM,
+              subject,
+              operators.isEmpty()
+                  ? "not installed"
+                  : "installed " + operators.size() + " times; keep one release"));
+    }
+    Deployment operator = operators.getFirst();
+    int ready = requireNonNullElse(operator.getStatus().getReadyReplicas(), 0);
+    String where = operator.getMetadata().getNamespace();
+    var lease = client.leases().inNamespace(where).withName(operator.getMetadata().getName()).get();
+    boolean led =
+        lease != null
+            && lease.getSpec().getRenewTime() != null
+            && lease
+                .getSpec()
+                .getRenewTime()
+                .toInstant()
+                .plus(Duration.ofMinutes(2))
+                .isAfter(Instant.now());
+    return List.of(
+        new Check(
+            ready == 0
+                ? Level.PROBLEM
+                : ready < operator.getSpec().getReplicas() ? Level.WARNING : Level.OK,
+            subject,
+            ready
+                + " of "
+                + operator.getSpec().getReplicas()
+                + " replicas in "
+                + where
+                + " are ready"),
+        check(
+            "leader",
+            led,
+            "one replica holds the lease",
+            "no replica has renewed the lease lately, so nothing is placed; see the operator's log"));
+  }
+
+  /** A dry run takes the same way from the API server to the webhook as a real pod. */
+  private List<Check> webhook(String subject) {
+    List<Namespace> enabled =
+        client.namespaces().withLabel(Api.PLACEMENT, "enabled").list().getItems();
+    List<Check> results = new ArrayList<>();
+    for (Namespace odd :
+        client
+            .namespaces()
+            .withLabel(Api.PLACEMENT)
+            .withLabelNotIn(Api.PLACEMENT, "enabled", "audit", "disabled")
+            .list()
+            .getItems()) {
+      results.add(
+          new Check(
+              Level.WARNING,
+              subject,
+              "the namespace "
+                  + odd.getMetadata().getName()
+                  + " has "
+                  + Api.PLACEMENT
+                  + " with a value other than enabled or audit"));
+    }
+    if (enabled.isEmpty()) {
+      results.add(
+          new Check(
+              Level.OK,
+              subject,
+              "no namespace has " + Api.PLACEMENT + "=enabled, so only GpuJobs are placed"));
+      return results;
+    }
+    String namespace = enabled.getLast().getMetadata().getName();
+    Pod pod =
+        new PodBuilder()
+            .withNewMetadata()
+            .withGenerateName("kernelfit-doctor-")
+            .endMetadata()
+            .withSpec(ImageProbe.pod("kernelfit-doctor"))
+            .build();
+    boolean gated =
+        GatedPods.isGated(client.pods().inNamespace(namespace).resource(pod).dryRun().create());
+    results.add(
+        check(
+            subject,
+            gated,
+            "gates a new GPU pod in " + namespace,
+            "a new GPU pod in "
+                + namespace
+                + " is not gated; the API server must reach the operator's port 9443, and the namespace must not be excluded"));
+    return results;
+  }
+
+  private List<Check> agent(String subject) {
+    List<DaemonSet> agents =
+        client
+            .apps()
+            .daemonSets()
+            .inAnyNamespace()
+            .withLabels(component("agent"))
+            .list()
+            .getItems();
+    if (agents.isEmpty()) {
+      return List.of(
+          new Check(Level.WARNING, subject, "not installed, so no kernel proves the labels"));
+    }
+    var status = agents.getFirst().getStatus();
+    String count =
+        status.getNumberReady() + " of " + status.getDesiredNumberScheduled() + " pods are ready";
+    return List.of(
+        check(
+            subject,
+            Objects.equals(status.getNumberReady(), status.getDesiredNumberScheduled()),
+            count,
+            count));
+  }
+
+  private List<Check> nodes(String subject) {
+    Map<String, List<String>> trouble = new TreeMap<>();
+    List<String> labelled = new ArrayList<>();
+    Pages.forEach(
+        client.nodes(),
+        raw -> {
+          FleetNode node = FleetNode.of(raw);
+          if (node.hasGpus()) {
+            nodeProblem(node)
+                .ifPresentOrElse(
+                    problem ->
+                        trouble.computeIfAbsent(problem, _ -> new ArrayList<>()).add(node.name()),
+                    () -> labelled.add(node.name()));
+          }
+        });
+    List<Check> results = new ArrayList<>();
+    results.add(
+        new Check(
+            labelled.isEmpty() ? Level.WARNING : Level.OK,
+            subject,
+            labelled.size() + " GPU nodes can take work"));
+    trouble.forEach((problem, names) ->
+        results.add(new Check(Level.PROBLEM, subject, some(names) + ": " + problem)));
+    return results;
+  }
+
+  private static Optional<String> nodeProblem(FleetNode node) {
+    if ("false".equals(node.labels().get(LabelKeys.VALIDATED))) {
+      return Optional.of("failed validation; see `kubectl get gpunodes`");
+    }
+    if (node.profile().isEmpty()) {
+      return Optional.of(
+          "offers GPUs but has no kernelfit labels; does the agent's nodeSelector reach it?");
+    }
+    Map<String, String> expected = NodeLabels.of(node.profile().get());
+    List<String> wrong =
+        expected.keySet().stream()
+            .filter(key ->
+                !key.equals(LabelKeys.PRODUCT)
+                    && !Objects.equals(expected.get(key), node.labels().get(key)))
+            .toList();
+    if (!wrong.isEmpty()) {
+      return Optional.of(
+          "mislabelled, since "
+              + some(wrong)
+              + " do not agree with its other labels; `kernelfit pool-labels` prints a whole set");
+    }
+    String nvidia = FeatureDiscovery.derive(node.labels()).get(LabelKeys.CUDA_ARCH);
+    return nvidia == null
+            || node.profile().get().capabilities().contains(ComputeCapability.parse(nvidia))
+        ? Optional.empty()
+        : Optional.of(
+            "mislabelled, since NVIDIA's labels show a GPU of " + nvidia + " and ours do not");
+  }
+
+  /**
+   * An autoscaler plans with one set of labels for a pool, so a pool of several kinds misleads it.
+   */
+  private List<Check> pools(String subject) {
+    Map<String, Set<String>> kinds = new TreeMap<>();
+    for (FleetNode node : Nodes.read(client)) {
+      POOL_LABELS.stream()
+          .flatMap(key -> Stream.ofNullable(node.labels().get(key)))
+          .findFirst()
+          .ifPresent(pool ->
+              node.profile()
+                  .ifPresent(profile ->
+                      kinds
+                          .computeIfAbsent(pool, _ -> new TreeSet<>())
+                          .add(profile.capabilities() + " with CUDA " + profile.driver())));
+    }
+    List<Check> results = new ArrayList<>();
+    kinds.forEach((pool, found) -> {
+      if (found.size() > 1) {
+        results.add(
+            new Check(
+                Level.WARNING,
+                subject,
+                pool
+                    + " has nodes of "
+                    + String.join(" and ", found)
+                    + ", so one set of template labels is wrong for some"));
+      }
+    });
+    return results.isEmpty()
+        ? List.of(new Check(Level.OK, subject, kinds.size() + " pools, each with one kind of node"))
+        : results;
+  }
+
+  private List<Check> gates(String subject) {
+    List<String> stuck =
+        Nodes.gpuPods(client, null).stream()
+            .filter(pod ->
+                GatedPods.isGated(pod)
+                    && Instant.parse(pod.getMetadata().getCreationTimestamp())
+                        .plus(STUCK)
+                        .isBefore(Instant.now()))
+            .map(pod -> pod.getMetadata().getNamespace() + "/" + pod.getMetadata().getName())
+            .toList();
+    return List.of(
+        check(
+            subject,
+            stuck.isEmpty(),
+            "no pod has been held for 10 minutes",
+            some(stuck) + ": held for over 10 minutes; see `kernelfit explain pod/NAME`"));
+  }
+
+  private static Check check(String subject, boolean ok, String good, String bad) {
+    return new Check(ok ? Level.OK : Level.PROBLEM, subject, ok ? good : bad);
+  }
+
+  private static Map<String, String> component(String name) {
+    return Map.of("app.kubernetes.io/name", "kernelfit", "app.kubernetes.io/component", name);
+  }
+
+  public static String some(List<String> names) {
+    return String.join(", ", names.subList(0, Math.min(5, names.size())))
+        + (names.size() > 5 ? " and " + (names.size() - 5) + " more" : "");
+  }
+}

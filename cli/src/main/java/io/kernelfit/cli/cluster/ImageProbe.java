@@ -1,0 +1,101 @@
+package io.kernelfit.cli.cluster;
+
+import io.fabric8.kubernetes.api.model.Condition;
+import io.fabric8.kubernetes.api.model.LocalObjectReference;
+import io.fabric8.kubernetes.api.model.ObjectMetaBuilder;
+import io.fabric8.kubernetes.api.model.PodSpec;
+import io.fabric8.kubernetes.api.model.PodSpecBuilder;
+import io.fabric8.kubernetes.api.model.PodTemplateSpec;
+import io.fabric8.kubernetes.api.model.Quantity;
+import io.fabric8.kubernetes.client.KubernetesClient;
+import io.fabric8.kubernetes.client.KubernetesClientTimeoutException;
+import io.kernelfit.api.job.GpuJob;
+import io.kernelfit.api.job.GpuJobSpec;
+import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Asks the operator itself to read an image, through a suspended GpuJob that is deleted afterwards.
+ */
+public final class ImageProbe {
+  private ImageProbe() {}
+
+  public static Doctor.Check run(
+      KubernetesClient client,
+      String image,
+      List<String> pullSecrets,
+      @Nullable String serviceAccount,
+      Duration patience) {
+    PodSpec pod = pod(image);
+    pod.setServiceAccountName(serviceAccount);
+    pod.setImagePullSecrets(pullSecrets.stream().map(LocalObjectReference::new).toList());
+    GpuJob probe = new GpuJob();
+    probe.setMetadata(
+        new ObjectMetaBuilder()
+            .withGenerateName("kernelfit-doctor-")
+            .withNamespace(client.getNamespace())
+            .build());
+    probe.setSpec(new GpuJobSpec());
+    probe.getSpec().setSuspend(true);
+    probe.getSpec().setTemplate(new PodTemplateSpec(null, pod));
+    GpuJob created = client.resource(probe).create();
+    try {
+      Condition scanned =
+          scanned(
+                  client
+                      .resource(created)
+                      .waitUntilCondition(
+                          job -> scanned(job).isPresent(), patience.toSeconds(), TimeUnit.SECONDS))
+              .orElseThrow();
+      return new Doctor.Check(
+          scanned.getStatus().equals("True") ? Doctor.Level.OK : Doctor.Level.PROBLEM,
+          "image",
+          "as the operator reads it for " + client.getNamespace() + ": " + scanned.getMessage());
+    } catch (KubernetesClientTimeoutException e) {
+      return new Doctor.Check(
+          Doctor.Level.PROBLEM,
+          "image",
+          "the operator had not read it after " + patience.toSeconds() + " s");
+    } finally {
+      client.resource(created).delete();
+    }
+  }
+
+  /** A pod that asks for one GPU, and that the restricted Pod Security level allows. */
+  static PodSpec pod(String image) {
+    return new PodSpecBuilder()
+        .withRestartPolicy("Never")
+        .withNewSecurityContext()
+        .withRunAsNonRoot(true)
+        .withNewSeccompProfile()
+        .withType("RuntimeDefault")
+        .endSeccompProfile()
+        .endSecurityContext()
+        .addNewContainer()
+        .withName("main")
+        .withImage(image)
+        .withNewSecurityContext()
+        .withAllowPrivilegeEscalation(false)
+        .withNewCapabilities()
+        .withDrop("ALL")
+        .endCapabilities()
+        .endSecurityContext()
+        .withNewResources()
+        .addToLimits("nvidia.com/gpu", new Quantity("1"))
+        .endResources()
+        .endContainer()
+        .build();
+  }
+
+  private static Optional<Condition> scanned(@Nullable GpuJob job) {
+    return job == null || job.getStatus() == null
+        ? Optional.empty()
+        : job.getStatus().conditions.stream()
+            .filter(
+                each -> each.getType().equals("Scanned") && !each.getReason().equals("Scanning"))
+            .findFirst();
+  }
+}
