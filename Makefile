@@ -6,6 +6,7 @@ SHELL := bash
 # Recipes that need the JDK, nvcc or the cluster programs start with $(TOOLS).
 TOOLS := source .local/tools.env &&
 MVN := $(TOOLS) mvn --batch-mode --no-transfer-progress
+VERSION := $(shell sed -n 's/^appVersion: //p' helm/kernelfit/Chart.yaml)
 
 .PHONY: help setup setup-cluster build test format clean
 

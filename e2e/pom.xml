@@ -12,7 +12,11 @@
 
   <dependencies>
     <dependency><groupId>io.kernelfit</groupId><artifactId>kernelfit-node-agent</artifactId></dependency>
-    <dependency><groupId>io.kernelfit</groupId><artifactId>kernelfit-cli</artifactId></dependency>
+    <dependency>
+      <groupId>io.kernelfit</groupId>
+      <artifactId>kernelfit-cli</artifactId>
+      <exclusions><exclusion><groupId>org.slf4j</groupId><artifactId>slf4j-nop</artifactId></exclusion></exclusions>
+    </dependency>
     <dependency>
       <groupId>io.fabric8</groupId>
       <artifactId>kubernetes-client</artifactId>
@@ -26,5 +30,33 @@
     <dependency><groupId>io.grpc</groupId><artifactId>grpc-stub</artifactId><scope>test</scope></dependency>
     <dependency><groupId>com.google.protobuf</groupId><artifactId>protobuf-java</artifactId><scope>test</scope></dependency>
     <dependency><groupId>com.tngtech.archunit</groupId><artifactId>archunit</artifactId><version>1.5.1</version><scope>test</scope></dependency>
+    <!-- Only so that it is built first: the tests run it as a process. -->
+    <dependency>
+      <groupId>io.kernelfit</groupId>
+      <artifactId>kernelfit-operator</artifactId>
+      <version>${project.version}</version>
+      <type>pom</type>
+      <exclusions><exclusion><groupId>*</groupId><artifactId>*</artifactId></exclusion></exclusions>
+    </dependency>
   </dependencies>
+
+  <build>
+    <plugins>
+      <!-- For scripts/e2e-java.sh. -->
+      <plugin>
+        <artifactId>maven-dependency-plugin</artifactId>
+        <executions>
+          <execution>
+            <phase>package</phase>
+            <goals><goal>build-classpath</goal></goals>
+            <configuration>
+              <includeScope>runtime</includeScope>
+              <excludeTypes>pom</excludeTypes>
+              <outputFile>${project.build.directory}/classpath.txt</outputFile>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+    </plugins>
+  </build>
 </project>

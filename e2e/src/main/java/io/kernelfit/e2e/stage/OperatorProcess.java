@@ -1,0 +1,178 @@
+package io.kernelfit.e2e.stage;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.awaitility.Awaitility.await;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.fabric8.kubernetes.api.model.ConfigMap;
+import io.fabric8.kubernetes.api.model.HasMetadata;
+import io.kernelfit.e2e.cluster.Checkout;
+import io.kernelfit.e2e.cluster.Cluster;
+import io.kernelfit.e2e.cluster.Command;
+import io.kernelfit.e2e.cluster.Daemon;
+import io.kernelfit.e2e.cluster.Ports;
+import java.io.ByteArrayInputStream;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.net.HttpURLConnection;
+import java.net.URI;
+import java.net.http.HttpClient;
+import java.net.http.HttpRequest;
+import java.net.http.HttpResponse;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
+
+/**
+ * The built operator as a local process, with the chart's settings, ServiceAccount, RBAC and
+ * webhooks.
+ */
+public final class OperatorProcess implements AutoCloseable {
+  public static final String NAME = "kernelfit-operator";
+  private static final HttpClient HTTP =
+      HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build();
+
+  private static final Set<OperatorProcess> RUNNING = ConcurrentHashMap.newKeySet();
+
+  private final Cluster cluster;
+  private final int httpPort = Ports.free();
+  private final int webhookPort = Ports.free();
+  private final String webhookHost;
+  private final Daemon daemon;
+
+  /**
+   * Installs all of the chart but its pods, and starts the operator.
+   *
+   * @param tweak changes the settings that the chart has no value for
+   * @param helmArguments such as {@code --set}
+   */
+  public OperatorProcess(Cluster cluster, Consumer<ObjectNode> tweak, String... helmArguments) {
+    this.cluster = cluster;
+    webhookHost = cluster.controlPlane().hostAddress(webhookPort);
+    ObjectNode settings = install(helmArguments);
+    Path dir = cluster.dir().resolve("operator-" + httpPort);
+    settings.withObject("/cache").put("directory", dir.resolve("cache").toString());
+    settings
+        .withObject("/webhook")
+        .put("bind", "127.0.0.1")
+        .put("port", webhookPort)
+        .putArray("hosts")
+        .add(webhookHost);
+    tweak.accept(settings);
+    try {
+      Path file =
+          Files.writeString(
+              Files.createDirectories(dir).resolve("settings.json"), settings.toString());
+      Command command =
+          command(cluster.kubeconfigFor(Cluster.NAMESPACE, NAME))
+              .withEnv("KERNELFIT_SETTINGS", file.toString())
+              .withEnv("QUARKUS_HTTP_PORT", String.valueOf(httpPort))
+              // Its name in the lease. A restarted container keeps its pod's, and so leads again at
+              // once.
+              .withEnv("HOSTNAME", "operator-" + httpPort);
+      daemon = new Daemon(command, dir.resolve("operator.log"));
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  /** The command of the operator's image. */
+  public static Command command(Path kubeconfig) {
+    return Command.of(Path.of(System.getProperty("java.home"), "bin", "java").toString())
+        .with("@" + Checkout.resolve("operator/src/main/jib/app/jvm.options"), "-Xmx320m")
+        .with("-jar", Checkout.resolve("operator/target/quarkus-app/quarkus-run.jar").toString())
+        .withEnv("KUBECONFIG", kubeconfig.toString())
+        .withEnv("KUBERNETES_AUTH_TRYSERVICEACCOUNT", "false")
+        .withEnv("MALLOC_ARENA_MAX", "2")
+        .withEnv("QUARKUS_HTTP_HOST", "127.0.0.1")
+        .withEnv("QUARKUS_HTTP_PORT", "0");
+  }
+
+  public OperatorProcess awaitReady() {
+    await("the operator; its log is " + daemon.log())
+        .atMost(Duration.ofMinutes(3))
+        .pollInterval(Duration.ofMillis(250))
+        .ignoreExceptionsInstanceOf(IOException.class)
+        .failFast(daemon::checkAlive)
+        .until(() -> get("/health/ready").statusCode() == HttpURLConnection.HTTP_OK);
+    RUNNING.add(this);
+    return this;
+  }
+
+  /**
+   * Throws if an operator that was ready has exited by itself, so that nobody waits for it in vain.
+   */
+  static void checkNoneCrashed() {
+    RUNNING.forEach(operator -> operator.daemon.checkAlive());
+  }
+
+  public Daemon daemon() {
+    return daemon;
+  }
+
+  /** The sum of the Prometheus samples whose line has all of these parts. */
+  public double metric(String... parts) {
+    try {
+      return get("/metrics")
+          .body()
+          .lines()
+          .filter(line -> !line.startsWith("#") && Arrays.stream(parts).allMatch(line::contains))
+          .mapToDouble(line -> Double.parseDouble(line.substring(line.lastIndexOf(' '))))
+          .sum();
+    } catch (IOException | InterruptedException e) {
+      throw new IllegalStateException(e);
+    }
+  }
+
+  @Override
+  public void close() {
+    RUNNING.remove(this);
+    daemon.close();
+  }
+
+  private HttpResponse<String> get(String path) throws IOException, InterruptedException {
+    return HTTP.send(
+        HttpRequest.newBuilder(URI.create("http://127.0.0.1:" + httpPort + path)).build(),
+        HttpResponse.BodyHandlers.ofString());
+  }
+
+  private ObjectNode install(String... helmArguments) {
+    var serialization = cluster.client().getKubernetesSerialization();
+    String chart =
+        cluster.renderChart(
+            Stream.concat(Stream.of("--no-hooks"), Arrays.stream(helmArguments))
+                .toArray(String[]::new));
+    List<String> objects = new ArrayList<>();
+    String settings = "";
+    for (HasMetadata item :
+        cluster.client().load(new ByteArrayInputStream(chart.getBytes(UTF_8))).items()) {
+      ObjectNode object = serialization.convertValue(item, ObjectNode.class);
+      for (JsonNode webhook : object.path("webhooks")) {
+        String url =
+            "https://"
+                + webhookHost
+                + ":"
+                + webhookPort
+                + webhook.at("/clientConfig/service/path").asText();
+        ((ObjectNode) webhook).putObject("clientConfig").put("url", url);
+      }
+      if (item instanceof ConfigMap configMap && item.getMetadata().getName().equals(NAME)) {
+        settings = configMap.getData().getOrDefault("settings.json", "");
+      }
+      if (!Set.of("Deployment", "DaemonSet").contains(item.getKind())
+          && !item.getApiVersion().startsWith("cert-manager.io")) {
+        objects.add(object.toString());
+      }
+    }
+    cluster.apply(String.join("\n", objects));
+    return serialization.unmarshal(settings, ObjectNode.class);
+  }
+}

@@ -1,0 +1,213 @@
+package io.kernelfit.e2e.scenario;
+
+import static io.kernelfit.e2e.stage.Program.SM_89;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.fabric8.kubernetes.api.model.Pod;
+import io.fabric8.kubernetes.api.model.PodSchedulingGate;
+import io.kernelfit.api.Api;
+import io.kernelfit.api.GatedPods;
+import io.kernelfit.e2e.cluster.Checkout;
+import io.kernelfit.e2e.cluster.Cluster;
+import io.kernelfit.e2e.cluster.Ports;
+import io.kernelfit.e2e.stage.Manifest;
+import io.kernelfit.e2e.stage.OperatorProcess;
+import io.kernelfit.e2e.stage.Registry;
+import io.kernelfit.e2e.stage.Tenant;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Consumer;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.MethodOrderer;
+import org.junit.jupiter.api.Order;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.TestMethodOrder;
+
+/**
+ * Two replicas with the chart's other settings, in a cluster of their own, which then lose their
+ * operator.
+ */
+@TestMethodOrder(MethodOrderer.OrderAnnotation.class)
+class AdminSettingsTest {
+  private static Cluster cluster;
+  private static Registry registry;
+  private static OperatorProcess leader;
+  private static OperatorProcess standby;
+  private static String image;
+
+  private final Tenant tenant =
+      new Tenant(cluster, cluster.newNamespace(Map.of(Api.PLACEMENT, "enabled")));
+
+  @BeforeAll
+  static void start() {
+    cluster = Cluster.start();
+    registry = new Registry(cluster.dir(), true);
+    image = registry.push("granted/train:1", SM_89);
+    ImageAccessTest.pullSecret(
+        new Tenant(cluster, Cluster.NAMESPACE), "shared", registry.dockerConfig(Registry.PASSWORD));
+    String[] values = {
+      "--set",
+          "pods.strict=true,pods.releaseAfter=1s,featureDiscovery.enabled=true,agent.enabled=false",
+      "--set",
+          "registries.allowed={"
+              + registry.host()
+              + "},registries.operatorCredentials.secretName=shared",
+      "--set-json",
+          "registries.operatorCredentials.grants=[{\"namespaces\":[\"test-*\"],\"repositories\":[\""
+              + registry.host()
+              + "/granted/**\"]}]"
+    };
+    Consumer<ObjectNode> quickRotation =
+        settings -> settings.withObject("/webhook").put("authorityLifetime", "30s");
+    leader = new OperatorProcess(cluster, quickRotation, values).awaitReady();
+    // The later one gets the webhook's calls, so a replica that does not lead serves them.
+    standby = new OperatorProcess(cluster, quickRotation, values).awaitReady();
+
+    for (List<String> gpu :
+        List.of(List.of("l4", "NVIDIA-L4", "9"), List.of("a100", "NVIDIA-A100-SXM4-80GB", "0"))) {
+      cluster.addNode(gpu.get(0), 8);
+      cluster
+          .kubectl(
+              "label",
+              "node",
+              gpu.get(0),
+              "nvidia.com/gpu.product=" + gpu.get(1),
+              "nvidia.com/gpu.memory=23034",
+              "nvidia.com/gpu.compute.major=8",
+              "nvidia.com/gpu.compute.minor=" + gpu.get(2),
+              "nvidia.com/cuda.runtime-version.major=12",
+              "nvidia.com/cuda.runtime-version.minor=4")
+          .run();
+    }
+  }
+
+  @AfterAll
+  static void stop() {
+    leader.close();
+    standby.close();
+    registry.close();
+    cluster.close();
+  }
+
+  private static Map<String, String> labels(String node) {
+    return cluster.client().nodes().withName(node).get().getMetadata().getLabels();
+  }
+
+  private static String caBundle() {
+    return cluster
+        .client()
+        .admissionRegistration()
+        .v1()
+        .mutatingWebhookConfigurations()
+        .withName("kernelfit")
+        .get()
+        .getWebhooks()
+        .getFirst()
+        .getClientConfig()
+        .getCaBundle();
+  }
+
+  @Test
+  @Order(1)
+  void nvidiasLabelsStandInForTheAgentAndTheGrantedSecretForAPullSecret() {
+    tenant.apply(Manifest.barePod("app", image));
+
+    assertThat(tenant.awaitBound("app=app").getSpec().getNodeName()).isEqualTo("l4");
+    assertThat(labels("l4"))
+        .containsAllEntriesOf(
+            Map.of(
+                "kernelfit.io/cuda-arch",
+                "8.9",
+                "kernelfit.io/cuda-driver",
+                "12040",
+                "kernelfit.io/validated",
+                "pending",
+                "kernelfit.io/source",
+                "feature-discovery"));
+
+    cluster.kubectl("label", "node", "a100", "nvidia.com/gpu.compute.major-").run();
+    tenant.awaitTrue(
+        "stale labels to go",
+        () -> labels("a100").keySet().stream().noneMatch(key -> key.startsWith("kernelfit.io/")));
+  }
+
+  @Test
+  @Order(2)
+  void theOperatorsSecretServesNoOtherNamespaceOrRepositoryAndOtherRegistriesAreRefused() {
+    Tenant outsider = new Tenant(cluster, "default");
+    outsider.apply(Manifest.gpuJob("train", image));
+    tenant.apply(Manifest.gpuJob("train", registry.push("other/train:1", SM_89)));
+    tenant.apply(Manifest.gpuJob("elsewhere", "127.0.0.1:" + Ports.free() + "/train:1"));
+
+    outsider.awaitCondition("train", "Scanned", "AccessDenied");
+    tenant.awaitCondition("train", "Scanned", "AccessDenied");
+    tenant.awaitCondition("elsewhere", "Scanned", "RegistryNotAllowed");
+  }
+
+  @Test
+  @Order(3)
+  void noPodSlipsPastWhileTheCertificatesRotate() {
+    Set<String> bundles = new HashSet<>();
+    Pod pod =
+        cluster
+            .client()
+            .getKubernetesSerialization()
+            .unmarshal(Manifest.barePod("app", image).toString(), Pod.class);
+
+    // Three bundles span a whole rotation: a new authority is added, and the old one is dropped.
+    tenant.awaitTrue(
+        "a rotation",
+        () -> {
+          assertThat(
+                  GatedPods.isGated(
+                      cluster
+                          .client()
+                          .pods()
+                          .inNamespace(tenant.namespace())
+                          .resource(pod)
+                          .dryRun()
+                          .create()))
+              .isTrue();
+          bundles.add(caBundle());
+          return bundles.size() == 3;
+        });
+  }
+
+  @Test
+  @Order(4)
+  void strictModeHoldsAPodUntilItIsReleasedWithoutTheOperator() throws InterruptedException {
+    Tenant other = new Tenant(cluster, cluster.newNamespace(Map.of(Api.PLACEMENT, "enabled")));
+    Manifest unreadable = Manifest.barePod("app", registry.host() + "/granted/absent:1");
+    tenant.apply(unreadable);
+    other.apply(unreadable.pod("/schedulingGates", "[{name: example.com/quota}]"));
+    assertThat(tenant.awaitEvent("Pod", "ImageUnreadable")).startsWith("Held until");
+    Thread.sleep(3000);
+    assertThat(tenant.pods("app=app")).singleElement().matches(GatedPods::isGated);
+
+    leader.close();
+    standby.close();
+    tenant.apply(Manifest.barePod("during", image));
+    tenant.awaitBound("app=during");
+
+    assertThat(
+            cluster
+                .asAdmin(Checkout.resolve("bin/kernelfit").toString())
+                .with("release", "-n", tenant.namespace())
+                .run())
+        .contains(tenant.namespace() + "/app");
+    tenant.awaitBound("app=app");
+    assertThat(other.pods("app=app")).singleElement().matches(GatedPods::isGated);
+
+    // What `helm uninstall` runs, with the hook's own ServiceAccount.
+    cluster.apply(cluster.renderChart("--show-only", "templates/uninstall-hook.yaml"));
+    OperatorProcess.command(cluster.kubeconfigFor(Cluster.NAMESPACE, "kernelfit-uninstall"))
+        .with("uninstall")
+        .run();
+    assertThat(other.pods("app=app").getFirst().getSpec().getSchedulingGates())
+        .containsExactly(new PodSchedulingGate("example.com/quota"));
+  }
+}

@@ -1,0 +1,133 @@
+package io.kernelfit.e2e.scenario;
+
+import static io.kernelfit.e2e.stage.Program.SM_80_PTX;
+import static io.kernelfit.e2e.stage.Program.SM_89;
+import static java.util.stream.Collectors.joining;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.kernelfit.api.Api;
+import io.kernelfit.e2e.stage.Manifest;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.BeforeAll;
+
+/**
+ * Claims for the devices of a mixed node, allocated by the real scheduler. The slices are
+ * simulated.
+ */
+class DraTest extends OnStage {
+  private static final String DEVICE =
+      """
+      {name: %s, capacity: {memory: {value: %s}}, attributes: {type: {string: gpu},
+        cudaComputeCapability: {version: %s.0}, cudaDriverVersion: {version: %s.0}}}\
+      """;
+
+  @BeforeAll
+  static void publishDevices() {
+    STAGE
+        .cluster()
+        .apply(
+            """
+            {apiVersion: resource.k8s.io/v1, kind: DeviceClass, metadata: {name: gpu.nvidia.com},
+             spec: {selectors: [{cel: {expression: "device.driver == 'gpu.nvidia.com'"}}]}}\
+            """
+                .replaceFirst("^", "---\n"));
+    slice(
+        "mixed",
+        Stream.of("t4-0", "t4-1", "t4-2")
+                .map(name -> DEVICE.formatted(name, "15Gi", "7.5", "13.0"))
+                .collect(joining(","))
+            + ","
+            + DEVICE.formatted("l4-0", "22Gi", "8.9", "13.0"));
+    slice("h100-r535", DEVICE.formatted("old-0", "80Gi", "9.0", "12.2"));
+    slice("h100", DEVICE.formatted("new-0", "80Gi", "9.0", "13.0"));
+    slice("a10g", DEVICE.formatted("a10g-0", "22Gi", "8.6", "13.0"));
+  }
+
+  private static void slice(String node, String devices) {
+    STAGE
+        .cluster()
+        .apply(
+            """
+            apiVersion: resource.k8s.io/v1
+            kind: ResourceSlice
+            metadata: {name: %1$s}
+            spec: {driver: gpu.nvidia.com, nodeName: %1$s, pool: {name: %1$s, generation: 1, resourceSliceCount: 1}, devices: [%2$s]}
+            """
+                .formatted(node, devices));
+  }
+
+  @Override
+  Map<String, String> namespaceLabels() {
+    return Map.of(Api.PLACEMENT, "enabled");
+  }
+
+  private void createTemplate() {
+    tenant.apply(
+        """
+        apiVersion: resource.k8s.io/v1
+        kind: ResourceClaimTemplate
+        metadata: {name: gpu}
+        spec: {spec: {devices: {requests: [{name: gpu, exactly: {deviceClassName: gpu.nvidia.com}}]}}}
+        """);
+  }
+
+  private static Manifest claiming(Manifest manifest) {
+    return manifest
+        .container("/resources", "{claims: [{name: gpu}]}")
+        .pod("/resourceClaims", "[{name: gpu, resourceClaimTemplateName: gpu}]");
+  }
+
+  private String allocated() {
+    return tenant
+        .kubectl(
+            "get",
+            "resourceclaims",
+            "-o",
+            "jsonpath={.items[*].status.allocation.devices.results[*].device}")
+        .run();
+  }
+
+  @Scenario
+  void aGpuJobGetsTheFittingGpuOfAMixedNodeAndNoOther() {
+    tenant.apply(claiming(train(SM_89)).with("/spec/parallelism", "2"));
+    tenant.awaitCondition("train", "Scanned", "ClaimNotFound");
+    createTemplate();
+
+    assertThat(node(tenant.awaitBound(TRAIN))).isEqualTo("mixed");
+    tenant.awaitPods(
+        TRAIN,
+        1,
+        pod ->
+            pod.getStatus().getConditions().stream()
+                .anyMatch(each -> String.valueOf(each.getMessage()).contains("cannot allocate")));
+    assertThat(allocated()).isEqualTo("l4-0");
+  }
+
+  @Scenario
+  void theSelectorAlsoWeighsTheDriverAndTheMemory() {
+    createTemplate();
+    tenant.apply(
+        claiming(train(SM_80_PTX))
+            .with("/spec/gpu/minMemory", "40Gi")
+            .with("/spec/parallelism", "2"));
+
+    tenant.awaitBound(TRAIN);
+    tenant.awaitPods(
+        TRAIN,
+        1,
+        pod ->
+            pod.getStatus().getConditions().stream()
+                .anyMatch(each -> String.valueOf(each.getMessage()).contains("cannot allocate")));
+    assertThat(allocated()).isEqualTo("new-0");
+  }
+
+  @Scenario
+  void aPlainPodWithAClaimGetsTheNodeAffinity() {
+    createTemplate();
+    tenant.apply(
+        claiming(Manifest.barePod("app", STAGE.image(SM_80_PTX))).onNodes("mixed", "a10g"));
+
+    assertThat(node(tenant.awaitBound("app=app"))).isEqualTo("a10g");
+  }
+}

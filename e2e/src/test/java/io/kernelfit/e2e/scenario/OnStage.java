@@ -1,0 +1,147 @@
+package io.kernelfit.e2e.scenario;
+
+import io.fabric8.kubernetes.api.model.Container;
+import io.fabric8.kubernetes.api.model.Pod;
+import io.fabric8.kubernetes.api.model.PodBuilder;
+import io.fabric8.kubernetes.api.model.PodSpec;
+import io.fabric8.kubernetes.api.model.batch.v1.Job;
+import io.fabric8.kubernetes.client.KubernetesClient;
+import io.kernelfit.core.gpu.GpuModel;
+import io.kernelfit.e2e.cluster.Cluster;
+import io.kernelfit.e2e.gpu.SimulatedGpu;
+import io.kernelfit.e2e.gpu.SimulatedNode;
+import io.kernelfit.e2e.stage.Kubelet;
+import io.kernelfit.e2e.stage.Manifest;
+import io.kernelfit.e2e.stage.Program;
+import io.kernelfit.e2e.stage.Stage;
+import io.kernelfit.e2e.stage.Tenant;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Objects;
+import java.util.UUID;
+
+/** Gives each test a namespace on one shared stage, whose operator has only the chart's RBAC. */
+abstract class OnStage {
+  static final String NO_KERNEL_IMAGE =
+      "CUDA error: no kernel image is available for execution on the device";
+  static final String ILLEGAL_ADDRESS = "CUDA error: an illegal memory access was encountered";
+  static final String TRAIN = Tenant.ofJob("train");
+  static final String SECOND = Tenant.ofJob("train-r2");
+
+  static final Stage STAGE =
+      new Stage(
+          Cluster.start(),
+          500,
+          "--set",
+          "jobs.variantPatience=2s,jobs.maxRelocations=2,pods.releaseAfter=15s");
+
+  /** The annotation of a pod that stays terminating until its test reaps it. */
+  static final String LINGERS = "lingers";
+
+  static {
+    KubernetesClient client = STAGE.cluster().client();
+    client
+        .pods()
+        .inAnyNamespace()
+        .inform(
+            Changes.<Pod>each(pod -> {
+              if (pod.isMarkedForDeletion()
+                  && pod.getMetadata().getDeletionGracePeriodSeconds() > 0
+                  && !pod.getMetadata().getAnnotations().containsKey(LINGERS)) {
+                new Kubelet(client).reap(pod);
+              }
+            }));
+  }
+
+  final Tenant tenant =
+      new Tenant(STAGE.cluster(), STAGE.cluster().newNamespace(namespaceLabels()));
+  final Kubelet kubelet = tenant.kubelet();
+
+  Map<String, String> namespaceLabels() {
+    return Map.of();
+  }
+
+  static Manifest train(Program program) {
+    return Manifest.gpuJob("train", STAGE.image(program));
+  }
+
+  /**
+   * The nodes of the fleet that the real scheduler would let a pod have, found by asking for each.
+   */
+  List<String> admittedNodes(PodSpec spec) {
+    String label = "probe-" + UUID.randomUUID();
+    for (SimulatedNode kind : Stage.FLEET) {
+      tenant
+          .client()
+          .pods()
+          .inNamespace(tenant.namespace())
+          .resource(
+              new PodBuilder()
+                  .withNewMetadata()
+                  .withName(label + "-" + kind.name())
+                  .addToLabels("probe", label)
+                  .addToAnnotations("kernelfit.io/placement", "disabled")
+                  .endMetadata()
+                  .withNewSpecLike(spec)
+                  .withNodeName(null)
+                  .withSchedulingGates(List.of())
+                  .addToNodeSelector("kubernetes.io/hostname", kind.name())
+                  .endSpec()
+                  .build())
+          .create();
+    }
+    return Tenant.nodes(
+            tenant.awaitPods(
+                "probe=" + label,
+                Stage.FLEET.size(),
+                pod -> !pod.getStatus().getConditions().isEmpty()))
+        .stream()
+        .filter(Objects::nonNull)
+        .toList();
+  }
+
+  List<String> admittedNodes(String job) {
+    return admittedNodes(tenant.job(job).getSpec().getTemplate().getSpec());
+  }
+
+  /** Adds a node that only this test's {@link #inOwnPool} pods may use, and gives its name. */
+  String addOwnNode(String gpu, String driver, int offered) {
+    String name =
+        tenant.namespace()
+            + "-"
+            + gpu.toLowerCase(Locale.ROOT).replace(' ', '-')
+            + "-"
+            + driver.replace('.', '-');
+    STAGE.cluster().addNode(name, offered);
+    STAGE
+        .cluster()
+        .kubectl(
+            "patch",
+            "node",
+            name,
+            "--type=merge",
+            "-p",
+            "{\"metadata\":{\"labels\":{\"pool\":\"NS\"}},\"spec\":{\"taints\":[{\"key\":\"NS\",\"effect\":\"NoSchedule\"}]}}"
+                .replace("NS", tenant.namespace()))
+        .run();
+    SimulatedNode.of(
+            name, driver, List.of(new SimulatedGpu(gpu, GpuModel.parse(gpu).capability(), 24_000)))
+        .publish(tenant.client());
+    return name;
+  }
+
+  Manifest inOwnPool(Manifest manifest) {
+    return manifest
+        .pod("/nodeSelector/pool", tenant.namespace())
+        .pod("/tolerations/-", "{key: " + tenant.namespace() + ", operator: Exists}");
+  }
+
+  static String node(Pod pod) {
+    return pod.getSpec().getNodeName();
+  }
+
+  static Container main(Job job) {
+    return job.getSpec().getTemplate().getSpec().getContainers().getFirst();
+  }
+}
