@@ -14,12 +14,13 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
 import java.util.function.LongConsumer;
-import org.apache.commons.io.input.ProxyInputStream;
 
 /**
  * Reads a layer in three threads: one fetches and hashes, one inflates, and the caller's parses.
  */
 final class LayerPipeline {
+  private static final int TRAILING_BYTES = 64 << 20;
+
   private LayerPipeline() {}
 
   /** Gives a result only once every byte has been read and the digest has matched. */
@@ -30,36 +31,21 @@ final class LayerPipeline {
     InputStream checked = ofContent ? blob : new VerifiedStream(blob, layer.digest(), layer.size());
     try (InputStream packed = new ReadAhead(checked, "kernelfit-fetch")) {
       MeteredStream metered = new MeteredStream(packed, fetched::accept);
-      InputStream content = new Expanded(metered);
+      InputStream content = Compression.expand(metered);
       content = ofContent ? new VerifiedStream(content, layer.digest(), -1) : content;
       try (InputStream tar = new ReadAhead(content, "kernelfit-inflate")) {
-        return LayerReader.read(tar, metered::count, limits);
+        Layer scanned = LayerReader.read(tar, metered::count, limits);
+        // The digest is checked at the blob's end, which an inflater may stop short of.
+        new MeteredStream(packed, LayerPipeline::checkTrailing)
+            .transferTo(OutputStream.nullOutputStream());
+        return scanned;
       }
     }
   }
 
-  /** Reads the source to its end, where the digest is checked, even if the inflater stops short. */
-  private static final class Expanded extends ProxyInputStream {
-    private static final int TRAILING_BYTES = 64 << 20;
-    private final InputStream packed;
-
-    Expanded(InputStream packed) throws IOException {
-      super(Compression.expand(packed));
-      this.packed = packed;
-    }
-
-    @Override
-    protected void afterRead(int count) throws IOException {
-      if (count < 0) {
-        new MeteredStream(packed, Expanded::checkTrailing)
-            .transferTo(OutputStream.nullOutputStream());
-      }
-    }
-
-    private static void checkTrailing(long total) throws ScanException {
-      if (total > TRAILING_BYTES) {
-        throw ScanException.corrupt("much other data follows the compressed stream");
-      }
+  private static void checkTrailing(long total) throws ScanException {
+    if (total > TRAILING_BYTES) {
+      throw ScanException.corrupt("much other data follows the compressed stream");
     }
   }
 }

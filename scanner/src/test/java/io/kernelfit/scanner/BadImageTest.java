@@ -65,6 +65,15 @@ class BadImageTest {
   }
 
   @Test
+  void theDigestCoversWhatFollowsTheCompressedStream() throws IOException {
+    byte[] padded = Tar.concat(Tar.gzip(tar), new byte[2 << 20]);
+    String image = registry.push("app", padded);
+    assertThat(code(scan(image))).containsExactly("/k sm_89");
+    padded[padded.length - 1] = 1;
+    assertFails(CORRUPT, "digest mismatch", () -> scan(image));
+  }
+
+  @Test
   void aManifestMustHaveTheDigestThatWasAskedFor() {
     registry.push("app", tar);
     Digest other = Digest.of("other");

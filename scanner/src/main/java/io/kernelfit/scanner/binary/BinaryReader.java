@@ -2,7 +2,7 @@ package io.kernelfit.scanner.binary;
 
 import io.kernelfit.core.inventory.Code;
 import io.kernelfit.core.inventory.GpuFile;
-import io.kernelfit.scanner.io.BulkStream;
+import io.kernelfit.scanner.io.Slice;
 import io.kernelfit.scanner.io.Text;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
@@ -144,8 +144,7 @@ public final class BinaryReader {
         break;
       }
       long bytes = Long.parseLong(length);
-      Member member = new Member(in, bytes + (bytes & 1));
-      window.open(member);
+      window.open(new Slice(in, bytes + (bytes & 1)));
       window.ensure(ElfHeader.BYTES);
       ElfHeader header = elfHeader();
       if (header != null && !header.cpu().isEmpty()) {
@@ -174,30 +173,5 @@ public final class BinaryReader {
             List.of(),
             List.of(),
             null);
-  }
-
-  /** The next bytes of a stream. */
-  private static final class Member extends BulkStream {
-    private final InputStream in;
-    private long left;
-
-    Member(InputStream in, long length) {
-      this.in = in;
-      this.left = length;
-    }
-
-    @Override
-    protected int readSome(byte[] into, int offset, int length) throws IOException {
-      int read = left == 0 ? -1 : in.read(into, offset, (int) Math.min(length, left));
-      left -= Math.max(read, 0);
-      return read;
-    }
-
-    @Override
-    public long skip(long length) throws IOException {
-      long skipped = in.skip(Math.min(length, left));
-      left -= skipped;
-      return skipped;
-    }
   }
 }

@@ -1,10 +1,12 @@
 package io.kernelfit.scanner.compress;
 
+import static java.lang.foreign.ValueLayout.ADDRESS;
 import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 import static java.lang.foreign.ValueLayout.JAVA_INT;
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
 
 import io.kernelfit.scanner.io.BulkStream;
+import io.kernelfit.scanner.io.NativeSource;
 import io.kernelfit.scanner.io.ScanException;
 import java.io.IOException;
 import java.io.InputStream;
@@ -12,7 +14,7 @@ import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 
 /** A gzip stream of one or more members, inflated and checksummed by ISA-L. */
-final class IsalGzipStream extends BulkStream {
+final class IsalGzipStream extends BulkStream implements NativeSource {
   // Offsets in struct inflate_state, and constants, of igzip_lib.h.
   private static final int NEXT_OUT = 0;
   private static final int AVAIL_OUT = 8;
@@ -25,14 +27,14 @@ final class IsalGzipStream extends BulkStream {
   private static final int ISAL_GZIP_NO_HDR_VER = 6;
   private static final int ISAL_INCORRECT_CHECKSUM = -6;
 
-  private static final int BUFFER_BYTES = 256 << 10;
+  private static final int BUFFER_BYTES = 128 << 10;
 
   private final Isal isal;
   private final InputStream in;
   private final Arena arena = Arena.ofShared();
   private final MemorySegment state = arena.allocate(STATE_BYTES, 64);
   private final MemorySegment input = arena.allocate(BUFFER_BYTES + 64, 64);
-  private final MemorySegment output = arena.allocate(BUFFER_BYTES + 64, 64);
+  private final MemorySegment output = arena.allocate(BUFFER_BYTES, 64);
   private final byte[] transfer = new byte[BUFFER_BYTES];
   private int inputAt;
   private int inputEnd;
@@ -48,43 +50,51 @@ final class IsalGzipStream extends BulkStream {
 
   @Override
   protected int readSome(byte[] into, int offset, int length) throws IOException {
-    while (outputAt == outputEnd) {
-      if (ended || (!inMember && !startMember())) {
-        ended = true;
-        return -1;
-      }
-      inflate();
+    if (outputAt == outputEnd) {
+      outputAt = 0;
+      outputEnd = fill(output);
     }
     int count = Math.min(length, outputEnd - outputAt);
     MemorySegment.copy(output, JAVA_BYTE, outputAt, into, offset, count);
     outputAt += count;
-    return count;
+    return count == 0 ? -1 : count;
   }
 
-  private void inflate() throws IOException {
-    boolean more = fill();
+  @Override
+  public int fill(MemorySegment memory) throws IOException {
+    int filled = 0;
+    while (filled < memory.byteSize() && !ended) {
+      ended = !inMember && !startMember();
+      filled += ended ? 0 : inflate(memory.asSlice(filled));
+    }
+    return filled;
+  }
+
+  private int inflate(MemorySegment into) throws IOException {
+    boolean more = hasInput();
     int before = inputAt;
+    int room = (int) into.byteSize();
     state.set(JAVA_LONG, NEXT_IN, input.address() + inputAt);
     state.set(JAVA_INT, AVAIL_IN, inputEnd - inputAt);
-    state.set(JAVA_LONG, NEXT_OUT, output.address());
-    state.set(JAVA_INT, AVAIL_OUT, BUFFER_BYTES);
+    state.set(ADDRESS, NEXT_OUT, into);
+    state.set(JAVA_INT, AVAIL_OUT, room);
     int status = isal.inflate(state);
     if (status != 0) {
       throw ScanException.corrupt(
           status == ISAL_INCORRECT_CHECKSUM ? "wrong gzip checksum" : "corrupt gzip data");
     }
     inputAt = inputEnd - state.get(JAVA_INT, AVAIL_IN);
-    outputAt = 0;
-    outputEnd = BUFFER_BYTES - state.get(JAVA_INT, AVAIL_OUT);
+    int written = room - state.get(JAVA_INT, AVAIL_OUT);
     inMember = state.get(JAVA_INT, BLOCK_STATE) != ISAL_BLOCK_FINISH;
-    if (inMember && outputEnd == 0 && inputAt == before) {
+    if (inMember && written == 0 && inputAt == before) {
       throw ScanException.corrupt(more ? "corrupt gzip data" : "truncated gzip data");
     }
+    return written;
   }
 
   /** Reads a member's header (RFC 1952). As in gzip itself, anything else ends the stream. */
   private boolean startMember() throws IOException {
-    if (!fill() || next() != 0x1f || !fill() || next() != 0x8b) {
+    if (!hasInput() || next() != 0x1f || !hasInput() || next() != 0x8b) {
       return false;
     }
     if (next() != 8) {
@@ -112,13 +122,13 @@ final class IsalGzipStream extends BulkStream {
   }
 
   private int next() throws IOException {
-    if (!fill()) {
+    if (!hasInput()) {
       throw ScanException.corrupt("truncated gzip header");
     }
     return input.get(JAVA_BYTE, inputAt++) & 0xff;
   }
 
-  private boolean fill() throws IOException {
+  private boolean hasInput() throws IOException {
     if (inputAt == inputEnd) {
       inputAt = 0;
       inputEnd = Math.max(in.read(transfer), 0);

@@ -3,6 +3,7 @@ package io.kernelfit.scanner.io;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.InterruptedIOException;
+import java.lang.foreign.MemorySegment;
 import java.nio.ByteBuffer;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.LinkedBlockingQueue;
@@ -12,6 +13,9 @@ import org.jspecify.annotations.Nullable;
 public final class ReadAhead extends BulkStream {
   private static final int CHUNKS = 4;
   private static final int CHUNK_BYTES = 256 << 10;
+
+  /** Memory off the heap is freed only by a full collection, so it is used again. */
+  private static final BlockingQueue<ByteBuffer> SPARE = new LinkedBlockingQueue<>(16 * CHUNKS);
 
   private final ByteBuffer end = ByteBuffer.allocate(0);
   private final BlockingQueue<ByteBuffer> full = new LinkedBlockingQueue<>();
@@ -28,18 +32,30 @@ public final class ReadAhead extends BulkStream {
   private void pump(InputStream in) {
     try (in) {
       for (long n = 0; ; n++) {
-        ByteBuffer chunk = n < CHUNKS ? ByteBuffer.allocate(CHUNK_BYTES) : empty.take();
-        int read = in.readNBytes(chunk.array(), 0, CHUNK_BYTES);
+        ByteBuffer chunk = n < CHUNKS ? allocate(in instanceof NativeSource) : empty.take().clear();
+        int read =
+            in instanceof NativeSource source
+                ? source.fill(MemorySegment.ofBuffer(chunk))
+                : in.readNBytes(chunk.array(), chunk.arrayOffset(), CHUNK_BYTES);
         if (read == 0) {
+          empty.add(chunk);
           return;
         }
-        full.add(chunk.clear().limit(read));
+        full.add(chunk.limit(read));
       }
     } catch (IOException | InterruptedException | RuntimeException | Error e) {
       failure = e;
     } finally {
       full.add(end);
     }
+  }
+
+  private static ByteBuffer allocate(boolean direct) {
+    if (!direct) {
+      return ByteBuffer.allocate(CHUNK_BYTES);
+    }
+    ByteBuffer spare = SPARE.poll();
+    return spare == null ? ByteBuffer.allocateDirect(CHUNK_BYTES) : spare.clear();
   }
 
   /** The chunk to read from, which is empty only at the end. */
@@ -91,5 +107,10 @@ public final class ReadAhead extends BulkStream {
   @Override
   public void close() {
     thread.interrupt();
+    if (ended && empty.stream().allMatch(ByteBuffer::isDirect)) {
+      for (ByteBuffer chunk = empty.poll(); chunk != null && SPARE.offer(chunk); ) {
+        chunk = empty.poll();
+      }
+    }
   }
 }

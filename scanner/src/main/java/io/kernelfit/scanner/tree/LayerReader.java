@@ -3,7 +3,9 @@ package io.kernelfit.scanner.tree;
 import io.kernelfit.scanner.io.Limits;
 import io.kernelfit.scanner.io.MeteredStream;
 import io.kernelfit.scanner.io.ScanException;
+import io.kernelfit.scanner.io.Slice;
 import io.kernelfit.scanner.io.Text;
+import java.io.EOFException;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
@@ -13,6 +15,7 @@ import java.util.TreeMap;
 import java.util.function.LongSupplier;
 import org.apache.commons.compress.archivers.tar.TarArchiveEntry;
 import org.apache.commons.compress.archivers.tar.TarArchiveInputStream;
+import org.apache.commons.compress.archivers.tar.TarArchiveStructSparse;
 import org.jspecify.annotations.Nullable;
 
 /** Reads the tar stream of one layer to its end. */
@@ -27,6 +30,7 @@ public final class LayerReader {
   private static final int TRAILING_BYTES = 64 << 20;
 
   private final Limits limits;
+  private final LongSupplier packed;
   private final FileReader files;
   private final MeteredStream in;
   private final TreeMap<String, Node> nodes = new TreeMap<>();
@@ -40,6 +44,7 @@ public final class LayerReader {
 
   private LayerReader(InputStream tar, LongSupplier packed, Limits limits) {
     this.limits = limits;
+    this.packed = packed;
     this.files = new FileReader(limits);
     this.in =
         new MeteredStream(
@@ -70,31 +75,60 @@ public final class LayerReader {
   }
 
   private Layer read() throws IOException {
-    TarArchiveInputStream tar =
-        new TarArchiveInputStream(in, BLOCK_BYTES, BLOCK_BYTES, "UTF-8", true);
-    for (TarArchiveEntry entry = next(tar); entry != null; entry = next(tar)) {
-      String path = PosixPath.clean(entry.getName());
-      try {
-        contentBytes += Math.min(entry.getRealSize(), Long.MAX_VALUE / 2);
-        limits.checkLayer(contentBytes, Long.MAX_VALUE);
-        add(path, entry, tar);
-        skipRest(tar, entry);
-      } catch (ScanException e) {
-        throw e.kind() == ScanException.Kind.OVER_LIMIT ? e.in(Text.printable(path, 200)) : e;
-      }
+    while (readEntry()) {
+      FileTree.checkCounts(Math.max(++entries, paths.size()), remembered, limits);
     }
     allowedUpTo = in.count() + TRAILING_BYTES;
     in.transferTo(OutputStream.nullOutputStream());
     return new Layer(nodes, removed, emptied, paths, Math.max(contentBytes, in.count()));
   }
 
-  private @Nullable TarArchiveEntry next(TarArchiveInputStream tar) throws IOException {
-    long header = Math.ceilDiv(in.count(), BLOCK_BYTES) * BLOCK_BYTES;
-    allowedUpTo = header + HEADER_BYTES;
+  /**
+   * The library parses only the header, and a sparse file. It skips by copying, and most of a layer
+   * is skipped.
+   */
+  private boolean readEntry() throws IOException {
+    TarArchiveInputStream tar =
+        new TarArchiveInputStream(in, BLOCK_BYTES, BLOCK_BYTES, "UTF-8", true);
+    TarArchiveEntry entry = header(tar);
+    if (entry == null) {
+      return false;
+    }
+    String path = PosixPath.clean(entry.getName());
+    boolean bodiless = entry.isDirectory() || entry.isLink() || entry.isSymbolicLink();
+    // The map of a sparse file in PAX 1.0 counts in its size, and has been read with the header.
+    long end = in.count() + (bodiless ? 0 : entry.getSize() - sparseMapBytes(entry));
+    try {
+      contentBytes += Math.min(entry.getRealSize(), Long.MAX_VALUE / 2);
+      limits.checkLayer(contentBytes, entry.isSparse() ? packed.getAsLong() : Long.MAX_VALUE);
+      add(path, entry, entry.isSparse() ? tar : new Slice(in, end - in.count()));
+      in.skipNBytes(end - in.count());
+    } catch (EOFException e) {
+      throw ScanException.corrupt(
+          "truncated tar archive: it ends within " + Text.printable(path, 200));
+    } catch (ScanException e) {
+      throw e.kind() == ScanException.Kind.OVER_LIMIT ? e.in(Text.printable(path, 200)) : e;
+    }
+    in.readNBytes(Math.floorMod(-end, BLOCK_BYTES));
+    return true;
+  }
+
+  private static long sparseMapBytes(TarArchiveEntry entry) throws IOException {
+    return entry.isPaxGNU1XSparse()
+        ? entry.getSize()
+            - entry.getOrderedSparseHeaders().stream()
+                .mapToLong(TarArchiveStructSparse::getNumbytes)
+                .sum()
+        : 0;
+  }
+
+  private @Nullable TarArchiveEntry header(TarArchiveInputStream tar) throws IOException {
+    long start = in.count();
+    allowedUpTo = start + HEADER_BYTES;
     TarArchiveEntry entry = tar.getNextEntry();
     allowedUpTo = Long.MAX_VALUE;
     // The closing blocks of zeros may be missing, as container runtimes allow, but not part of one.
-    if (entry == null && in.count() > header && in.count() < header + BLOCK_BYTES) {
+    if (entry == null && in.count() > start && in.count() < start + BLOCK_BYTES) {
       throw ScanException.corrupt("truncated tar archive: it ends within a header");
     }
     if (entry != null && !entry.isCheckSumOK()) {
@@ -103,17 +137,8 @@ public final class LayerReader {
     return entry;
   }
 
-  private static void skipRest(TarArchiveInputStream tar, TarArchiveEntry entry)
-      throws IOException {
-    while (!entry.isDirectory() && tar.available() > 0) {
-      if (tar.skip(Long.MAX_VALUE) <= 0 && tar.read() < 0) {
-        throw ScanException.corrupt("truncated tar archive: it ends within " + entry.getName());
-      }
-    }
-  }
-
   private void add(String path, TarArchiveEntry entry, InputStream content) throws IOException {
-    checkLimits(path, entry);
+    checkNames(path, entry);
     String name = PosixPath.name(path);
     if (name.startsWith(WHITEOUT)) {
       remember(path);
@@ -158,11 +183,10 @@ public final class LayerReader {
     remembered += 1 + names.length() / 256;
   }
 
-  private void checkLimits(String path, TarArchiveEntry entry) throws ScanException {
+  private static void checkNames(String path, TarArchiveEntry entry) throws ScanException {
     if (Math.max(path.length(), entry.getLinkName().length()) > Limits.PATH_CHARS) {
       throw ScanException.overLimit(
           "a path is longer than the limit of " + Limits.PATH_CHARS + " characters");
     }
-    FileTree.checkCounts(Math.max(++entries, paths.size()), remembered, limits);
   }
 }

@@ -8,11 +8,17 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.kernelfit.core.inventory.CondaRecord;
 import io.kernelfit.core.inventory.Inventory;
+import io.kernelfit.scanner.fixture.Samples;
+import io.kernelfit.scanner.fixture.Scans;
 import io.kernelfit.scanner.fixture.Tar;
 import java.io.IOException;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class LayersTest {
 
@@ -110,6 +116,19 @@ class LayersTest {
   void longAndUnusualNamesSurvive() throws IOException {
     String path = "d/".repeat(200) + "größe 1";
     assertThat(code(stack(new Tar().file(path, sm89())))).containsExactly("/" + path + " sm_89");
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"gnu", "pax", "pax --sparse-version=0.1"})
+  void readsTheSparseFilesOfGnuTar(String format, @TempDir Path directory) throws IOException {
+    Samples.shell(
+        directory,
+        "cp $TESTDATA/modules/cuda13.0-sm_89.fatbin k; cat k >holes; truncate -s 9M holes; echo x >>holes;"
+            + "tar --sparse --format="
+            + format
+            + " -cf layer.tar holes k");
+    assertThat(code(Scans.scan(directory + "/layer.tar")))
+        .containsExactly("/holes sm_89", "/k sm_89");
   }
 
   @Test
