@@ -52,6 +52,13 @@
     <finalName>kernelfit-agent</finalName>
     <plugins>
       <plugin>
+        <artifactId>maven-compiler-plugin</artifactId>
+        <configuration>
+          <!-- Linking string concatenations at run time slows the start of each child process. -->
+          <compilerArgument>-XDstringConcat=inline</compilerArgument>
+        </configuration>
+      </plugin>
+      <plugin>
         <artifactId>maven-dependency-plugin</artifactId>
         <executions>
           <!-- Only the driver binding, which is 1 MB of the natives' 26. -->

@@ -14,4 +14,5 @@ data:
     {{- dict "name" $name "namespace" .Release.Namespace "catalog" .Values.operator.catalog
           "cache" (dict "directory" "/var/cache/kernelfit" "size" (toString .Values.operator.cacheSize))
           "registries" .Values.registries "jobs" .Values.jobs "pods" $pods "webhook" $webhook
+          "agents" (pick .Values.agent "startupTaintDeadline" "breaker")
           "featureDiscovery" .Values.featureDiscovery.enabled | toPrettyJson | nindent 4 }}

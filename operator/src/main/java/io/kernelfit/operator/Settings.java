@@ -30,7 +30,14 @@ public record Settings(
     Jobs jobs,
     Pods pods,
     Webhook webhook,
+    Agents agents,
     boolean featureDiscovery) {
+
+  /** How the node agents are overseen. */
+  public record Agents(Duration startupTaintDeadline, Breaker breaker) {}
+
+  /** How much of the fleet must fail alike for the cause to count as shared. */
+  public record Breaker(boolean enabled, int minNodes, int percent) {}
 
   /** Where what was found in each layer is kept. */
   public record Cache(String directory, String size) {}

@@ -58,14 +58,12 @@ final class MemoryChecks {
     long half = bytes / 2;
     long seed = session.random.nextLong();
     fill(buffer, half, seed, 0);
-    long copy = session.kernel(session.base(), "copy");
     int blocks = (int) (half / 16 / BLOCK);
-    // The driver's copy would cover up a kernel that copies nothing.
-    cuda.launch(copy, blocks, BLOCK, buffer, buffer + half);
-    cuda.synchronize();
+    // Checked first, since the driver's copy would cover up a kernel that copies nothing.
+    session.run(session.base(), "copy", blocks, BLOCK, buffer, buffer + half);
     verify(buffer + half, half, seed, 0);
 
-    copy = session.kernel(session.base(), "copy");
+    long copy = session.kernel(session.base(), "copy");
     long start = cuda.createEvent();
     long end = cuda.createEvent();
     float byKernel = Float.MAX_VALUE;

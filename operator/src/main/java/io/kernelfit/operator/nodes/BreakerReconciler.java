@@ -1,0 +1,72 @@
+package io.kernelfit.operator.nodes;
+
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.fabric8.kubernetes.client.dsl.base.PatchContext;
+import io.fabric8.kubernetes.client.dsl.base.PatchType;
+import io.javaoperatorsdk.operator.api.config.ControllerConfigurationOverrider;
+import io.javaoperatorsdk.operator.api.reconciler.Context;
+import io.javaoperatorsdk.operator.api.reconciler.Reconciler;
+import io.javaoperatorsdk.operator.api.reconciler.UpdateControl;
+import io.kernelfit.api.node.GpuNode;
+import io.kernelfit.api.node.NodeApi;
+import io.kernelfit.operator.Settings;
+import io.kernelfit.operator.kube.CompactStore;
+import io.kernelfit.operator.kube.Json;
+import io.kernelfit.operator.kube.Tuned;
+import io.micrometer.core.instrument.MeterRegistry;
+import jakarta.inject.Singleton;
+import java.time.Duration;
+import java.util.Map;
+import java.util.Objects;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Marks the GpuNodes that the {@link Breaker} holds. Their agents then label them pending, so that
+ * each Node keeps one writer.
+ */
+@Singleton
+public final class BreakerReconciler implements Reconciler<GpuNode>, Tuned<GpuNode> {
+  private static final Logger LOG = LoggerFactory.getLogger(BreakerReconciler.class);
+
+  /** A failed node's answer depends on the others. Asking again makes no request. */
+  private static final Duration RECOUNT = Duration.ofSeconds(3);
+
+  private final Breaker breaker;
+  private final MeterRegistry metrics;
+
+  BreakerReconciler(Settings settings, MeterRegistry metrics) {
+    this.breaker = new Breaker(settings.agents().breaker());
+    this.metrics = metrics;
+  }
+
+  @Override
+  public void tune(ControllerConfigurationOverrider<GpuNode> controller) {
+    CompactStore<GpuNode> store =
+        new CompactStore<GpuNode>(GpuNode.class, _ -> true, _ -> "")
+            .trimmedTo(node -> Map.of("metadata", node.getMetadata()));
+    store.listen((node, deleted) ->
+        breaker.update(node.getMetadata().getName(), deleted ? null : node.getStatus()));
+    controller.withGenerationAware(false).withItemStore(store);
+  }
+
+  @Override
+  public UpdateControl<GpuNode> reconcile(GpuNode node, Context<GpuNode> context) {
+    String name = node.getMetadata().getName();
+    String held = breaker.holds(name).map(Object::toString).orElse(null);
+    if (!Objects.equals(held, node.getMetadata().getAnnotations().get(NodeApi.BREAKER))) {
+      ObjectNode patch = Json.object();
+      patch.putObject("metadata").putObject("annotations").put(NodeApi.BREAKER, held);
+      context
+          .getClient()
+          .resource(node)
+          .patch(PatchContext.of(PatchType.JSON_MERGE), patch.toString());
+      if (held != null) {
+        LOG.warn("Keeping {} in service, since much of the fleet failed with {}", name, held);
+        metrics.counter("kernelfit.breaker.holds", "reason", held).increment();
+      }
+    }
+    UpdateControl<GpuNode> done = UpdateControl.noUpdate();
+    return breaker.failed(name) ? done.rescheduleAfter(RECOUNT) : done;
+  }
+}
