@@ -15,11 +15,20 @@ import picocli.CommandLine.ScopeType;
     name = "kernelfit-agent",
     description = "Proves what a machine's GPUs run.",
     mixinStandardHelpOptions = true,
+    versionProvider = Main.Version.class,
     showDefaultValues = true,
     scope = ScopeType.INHERIT,
     subcommands = {ProbeCommand.class, RunCommand.class})
 public final class Main {
   private Main() {}
+
+  static final class Version implements CommandLine.IVersionProvider {
+    @Override
+    public String[] getVersion() {
+      String version = Main.class.getPackage().getImplementationVersion();
+      return new String[] {"kernelfit-agent " + Objects.toString(version, "(unpackaged)")};
+    }
+  }
 
   public static void main(String[] args) {
     System.setProperty("org.slf4j.simpleLogger.showDateTime", "true");
@@ -36,10 +45,6 @@ public final class Main {
             .setCaseInsensitiveEnumValuesAllowed(true)
             .setExpandAtFiles(false)
             .setExecutionExceptionHandler(Main::failed);
-    String version = Main.class.getPackage().getImplementationVersion();
-    commandLine
-        .getCommandSpec()
-        .version("kernelfit-agent " + Objects.toString(version, "(unpackaged)"));
     System.exit(commandLine.execute(args));
   }
 
