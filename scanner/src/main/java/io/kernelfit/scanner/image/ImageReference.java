@@ -92,15 +92,34 @@ public record ImageReference(
     String clean = pattern.strip().replaceFirst("^https?://", "").replaceFirst("/+$", "");
     int slash = clean.indexOf('/');
     String host = canonicalHost(slash < 0 ? clean : clean.substring(0, slash));
-    return (host.equals("*") || registry.matches(glob(host, "[^.:]*")))
-        && (slash < 0 || repository.matches(glob(clean.substring(slash + 1), "[^/]*") + "(/.*)?"));
+    String path = slash < 0 ? "**" : clean.substring(slash + 1);
+    return (host.equals("*") || glob(host, registry, ".:"))
+        && (glob(path, repository, "/") || glob(path + "/**", repository, "/"));
   }
 
-  private static String glob(String glob, String star) {
-    return Pattern.quote(glob)
-        .replace("**", "\0")
-        .replace("*", "\\E" + star + "\\Q")
-        .replace("\0", "\\E.*\\Q");
+  /**
+   * Follows every way of matching at once, since a regex with many stars backtracks without end.
+   */
+  private static boolean glob(String glob, String text, String separators) {
+    boolean[] reached = new boolean[text.length() + 1];
+    reached[0] = true;
+    for (int g = 0; g < glob.length(); g++) {
+      boolean crosses = glob.startsWith("**", g);
+      boolean[] next = new boolean[reached.length];
+      for (int t = 0; t < reached.length; t++) {
+        if (glob.charAt(g) == '*') {
+          next[t] =
+              reached[t]
+                  || (t > 0
+                      && next[t - 1]
+                      && (crosses || separators.indexOf(text.charAt(t - 1)) < 0));
+        } else {
+          next[t] = t > 0 && reached[t - 1] && text.charAt(t - 1) == glob.charAt(g);
+        }
+      }
+      reached = next;
+    }
+    return reached[text.length()];
   }
 
   @Override
