@@ -46,7 +46,7 @@ public record ImageReference(
       throw invalid(text, "a name has at most 255 characters");
     }
     String first = rest.substring(0, Math.max(rest.indexOf('/'), 0));
-    boolean hosted = first.matches("localhost|.*[.:A-Z].*");
+    boolean hosted = first.matches("localhost|.*[.:].*");
     String registry = hosted ? canonicalHost(first) : DOCKER_HUB;
     String repository = hosted ? rest.substring(first.length() + 1) : rest;
     Matcher host = HOST.matcher(registry);
