@@ -2,17 +2,21 @@ package io.kernelfit.operator;
 
 import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.fabric8.kubernetes.client.KubernetesClient;
+import io.fabric8.kubernetes.client.extended.leaderelection.LeaderCallbacks;
 import io.javaoperatorsdk.operator.Operator;
 import io.javaoperatorsdk.operator.api.config.LeaderElectionConfigurationBuilder;
 import io.javaoperatorsdk.operator.api.reconciler.Reconciler;
 import io.javaoperatorsdk.operator.processing.retry.GenericRetry;
 import io.kernelfit.operator.kube.Informers;
 import io.kernelfit.operator.kube.Tuned;
+import io.micrometer.core.instrument.Gauge;
+import io.micrometer.core.instrument.MeterRegistry;
 import io.quarkus.arc.All;
 import jakarta.annotation.PreDestroy;
 import jakarta.inject.Singleton;
 import java.time.Duration;
 import java.util.List;
+import java.util.concurrent.atomic.AtomicInteger;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -25,14 +29,17 @@ public final class Controllers {
 
   private final Operator operator;
   private final Informers informers;
+  private final AtomicInteger leading = new AtomicInteger();
   private volatile boolean started;
 
   Controllers(
       KubernetesClient client,
       Settings settings,
       Informers informers,
+      MeterRegistry metrics,
       @All List<Reconciler<?>> reconcilers) {
     this.informers = informers;
+    Gauge.builder("kernelfit.leader", leading::get).register(metrics);
     operator =
         new Operator(service ->
             service
@@ -44,9 +51,12 @@ public final class Controllers {
                     LeaderElectionConfigurationBuilder.aLeaderElectionConfiguration(
                             settings.name() + "-operator")
                         .withLeaseNamespace(settings.namespace())
-                        .withLeaseDuration(Duration.ofSeconds(30))
-                        .withRenewDeadline(Duration.ofSeconds(20))
-                        .withRetryPeriod(Duration.ofSeconds(4))
+                        .withLeaseDuration(Duration.ofSeconds(20))
+                        .withRenewDeadline(Duration.ofSeconds(15))
+                        .withRetryPeriod(Duration.ofSeconds(2))
+                        .withLeaderCallbacks(
+                            new LeaderCallbacks(
+                                () -> leading.set(1), () -> leading.set(0), _ -> {}))
                         .build()));
     reconcilers.forEach(reconciler -> register(reconciler));
   }

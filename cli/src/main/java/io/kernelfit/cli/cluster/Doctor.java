@@ -16,6 +16,7 @@ import io.kernelfit.core.gpu.ComputeCapability;
 import io.kernelfit.placement.labels.FeatureDiscovery;
 import io.kernelfit.placement.labels.LabelKeys;
 import io.kernelfit.placement.labels.NodeLabels;
+import io.kernelfit.placement.pod.ProbeJob;
 import io.kernelfit.placement.survey.FleetNode;
 import java.net.HttpURLConnection;
 import java.time.Duration;
@@ -191,7 +192,7 @@ public final class Doctor {
             .withNewMetadata()
             .withGenerateName("kernelfit-doctor-")
             .endMetadata()
-            .withSpec(ImageProbe.pod("kernelfit-doctor"))
+            .withSpec(ProbeJob.pod("kernelfit-doctor"))
             .build();
     boolean gated =
         GatedPods.isGated(client.pods().inNamespace(namespace).resource(pod).dryRun().create());

@@ -2,15 +2,11 @@ package io.kernelfit.cli.cluster;
 
 import io.fabric8.kubernetes.api.model.Condition;
 import io.fabric8.kubernetes.api.model.LocalObjectReference;
-import io.fabric8.kubernetes.api.model.ObjectMetaBuilder;
 import io.fabric8.kubernetes.api.model.PodSpec;
-import io.fabric8.kubernetes.api.model.PodSpecBuilder;
-import io.fabric8.kubernetes.api.model.PodTemplateSpec;
-import io.fabric8.kubernetes.api.model.Quantity;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.KubernetesClientTimeoutException;
 import io.kernelfit.api.job.GpuJob;
-import io.kernelfit.api.job.GpuJobSpec;
+import io.kernelfit.placement.pod.ProbeJob;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
@@ -29,19 +25,10 @@ public final class ImageProbe {
       List<String> pullSecrets,
       @Nullable String serviceAccount,
       Duration patience) {
-    PodSpec pod = pod(image);
+    PodSpec pod = ProbeJob.pod(image);
     pod.setServiceAccountName(serviceAccount);
     pod.setImagePullSecrets(pullSecrets.stream().map(LocalObjectReference::new).toList());
-    GpuJob probe = new GpuJob();
-    probe.setMetadata(
-        new ObjectMetaBuilder()
-            .withGenerateName("kernelfit-doctor-")
-            .withNamespace(client.getNamespace())
-            .build());
-    probe.setSpec(new GpuJobSpec());
-    probe.getSpec().setSuspend(true);
-    probe.getSpec().setTemplate(new PodTemplateSpec(null, pod));
-    GpuJob created = client.resource(probe).create();
+    GpuJob created = client.resource(ProbeJob.of(client.getNamespace(), pod)).create();
     try {
       Condition scanned =
           scanned(
@@ -62,32 +49,6 @@ public final class ImageProbe {
     } finally {
       client.resource(created).delete();
     }
-  }
-
-  /** A pod that asks for one GPU, and that the restricted Pod Security level allows. */
-  static PodSpec pod(String image) {
-    return new PodSpecBuilder()
-        .withRestartPolicy("Never")
-        .withNewSecurityContext()
-        .withRunAsNonRoot(true)
-        .withNewSeccompProfile()
-        .withType("RuntimeDefault")
-        .endSeccompProfile()
-        .endSecurityContext()
-        .addNewContainer()
-        .withName("main")
-        .withImage(image)
-        .withNewSecurityContext()
-        .withAllowPrivilegeEscalation(false)
-        .withNewCapabilities()
-        .withDrop("ALL")
-        .endCapabilities()
-        .endSecurityContext()
-        .withNewResources()
-        .addToLimits("nvidia.com/gpu", new Quantity("1"))
-        .endResources()
-        .endContainer()
-        .build();
   }
 
   private static Optional<Condition> scanned(@Nullable GpuJob job) {

@@ -6,10 +6,14 @@ import io.fabric8.kubernetes.api.model.Node;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.kernelfit.operator.kube.CompactStore;
 import io.kernelfit.operator.kube.Informers;
+import io.kernelfit.placement.labels.LabelKeys;
+import io.kernelfit.placement.labels.NodeProfile;
 import io.kernelfit.placement.need.Placement;
 import io.kernelfit.placement.survey.FleetNode;
 import io.kernelfit.placement.survey.OwnConstraints;
 import io.kernelfit.placement.survey.Survey;
+import io.micrometer.core.instrument.Gauge;
+import io.micrometer.core.instrument.MeterRegistry;
 import jakarta.inject.Singleton;
 import java.time.Duration;
 import java.util.HashMap;
@@ -45,7 +49,18 @@ public final class Fleet {
   private final Set<FleetNode> changed = ConcurrentHashMap.newKeySet();
   private final AtomicBoolean announcing = new AtomicBoolean();
 
-  Fleet(KubernetesClient client, Informers informers) {
+  Fleet(KubernetesClient client, Informers informers, MeterRegistry metrics) {
+    for (NodeProfile.Validation state : NodeProfile.Validation.values()) {
+      Gauge.builder(
+              "kernelfit.nodes",
+              () ->
+                  nodes.values().stream()
+                      .filter(
+                          node -> state.toString().equals(node.labels().get(LabelKeys.VALIDATED)))
+                      .count())
+          .tag("validated", state.toString())
+          .register(metrics);
+    }
     CompactStore<Node> store =
         new CompactStore<Node>(Node.class, _ -> true, _ -> "").trimmedTo(Fleet::essentials);
     store.listen((node, deleted) ->

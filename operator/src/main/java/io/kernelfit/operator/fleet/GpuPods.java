@@ -9,8 +9,11 @@ import io.kernelfit.api.Api;
 import io.kernelfit.api.GatedPods;
 import io.kernelfit.operator.kube.CompactStore;
 import io.kernelfit.operator.kube.Owners;
+import io.kernelfit.operator.kube.Times;
 import io.kernelfit.placement.pod.GpuResources;
 import io.kernelfit.placement.survey.FleetNode;
+import io.micrometer.core.instrument.Gauge;
+import io.micrometer.core.instrument.MeterRegistry;
 import jakarta.inject.Singleton;
 import java.time.Duration;
 import java.time.Instant;
@@ -25,13 +28,23 @@ import java.util.concurrent.ConcurrentHashMap;
 public final class GpuPods {
   private final CompactStore<Pod> store =
       new CompactStore<>(Pod.class, GpuPods::matters, Owners::controllerUid);
+  private final Map<String, Instant> gatedSince = new ConcurrentHashMap<>();
   private final Map<String, Map<String, Map<String, Long>>> heldByNode = new ConcurrentHashMap<>();
   // A Job that gives up deletes its crash-looping pods at once, and with them the evidence.
   private final Cache<String, Pod> departed =
       Caffeine.newBuilder().maximumSize(1000).expireAfterWrite(Duration.ofMinutes(10)).build();
 
-  GpuPods() {
+  GpuPods(MeterRegistry metrics) {
     store.listen(this::changed);
+    Gauge.builder("kernelfit.gated.pods", gatedSince::size).register(metrics);
+    Gauge.builder(
+            "kernelfit.oldest.gated.pod.seconds",
+            () ->
+                gatedSince.values().stream()
+                    .mapToLong(since -> Duration.between(since, Instant.now()).toSeconds())
+                    .max()
+                    .orElse(0))
+        .register(metrics);
   }
 
   public static boolean matters(Pod pod) {
@@ -97,6 +110,8 @@ public final class GpuPods {
 
   private void changed(Pod pod, boolean deleted) {
     String uid = pod.getMetadata().getUid();
+    gatedSince.compute(
+        uid, (_, _) -> !deleted && GatedPods.isGated(pod) ? Times.created(pod) : null);
     String node = pod.getSpec().getNodeName();
     if (node == null) {
       return;

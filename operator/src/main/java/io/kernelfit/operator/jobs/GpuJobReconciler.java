@@ -23,6 +23,8 @@ import io.kernelfit.operator.kube.Owners;
 import io.kernelfit.operator.kube.Times;
 import io.kernelfit.operator.kube.Tuned;
 import io.kernelfit.operator.kube.Wakeups;
+import io.micrometer.core.instrument.Counter;
+import io.micrometer.core.instrument.MeterRegistry;
 import jakarta.inject.Singleton;
 import java.time.Duration;
 import java.time.Instant;
@@ -39,6 +41,8 @@ import java.util.Optional;
 @Singleton
 public final class GpuJobReconciler implements Reconciler<GpuJob>, Tuned<GpuJob> {
   private final Wakeups<GpuJob> wakeups = new Wakeups<>();
+  private final CompactStore<GpuJob> store = new CompactStore<>(GpuJob.class, _ -> true, _ -> "");
+  private final Counter reconciles;
   private final Jobs jobs;
   private final Launcher launcher;
   private final Supervisor supervisor;
@@ -53,7 +57,10 @@ public final class GpuJobReconciler implements Reconciler<GpuJob>, Tuned<GpuJob>
       Supervisor supervisor,
       Handover handover,
       Fleet fleet,
-      Events events) {
+      Events events,
+      MeterRegistry metrics) {
+    reconciles = metrics.counter("kernelfit.gpujob.reconciles");
+    store.listen(new JobGauges(metrics));
     this.jobs = jobs;
     this.launcher = launcher;
     this.supervisor = supervisor;
@@ -67,9 +74,7 @@ public final class GpuJobReconciler implements Reconciler<GpuJob>, Tuned<GpuJob>
   @Override
   public void tune(ControllerConfigurationOverrider<GpuJob> controller) {
     // Labels and annotations reach the Job too, and do not change the generation.
-    controller
-        .withGenerationAware(false)
-        .withItemStore(new CompactStore<>(GpuJob.class, _ -> true, _ -> ""));
+    controller.withGenerationAware(false).withItemStore(store);
   }
 
   @Override
@@ -79,6 +84,7 @@ public final class GpuJobReconciler implements Reconciler<GpuJob>, Tuned<GpuJob>
 
   @Override
   public UpdateControl<GpuJob> reconcile(GpuJob gpuJob, Context<GpuJob> context) {
+    reconciles.increment();
     Pass pass = new Pass(gpuJob, wakeups.of(gpuJob));
     fleet.unwatch(pass.wake());
     try {

@@ -1,5 +1,7 @@
 package io.kernelfit.placement.labels;
 
+import static java.util.stream.Collectors.joining;
+
 import io.kernelfit.core.gpu.ComputeCapability;
 import io.kernelfit.core.gpu.CudaVersion;
 import io.kernelfit.core.gpu.Device;
@@ -18,14 +20,15 @@ import java.util.TreeMap;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** A node's profile as labels, and back. */
 public final class NodeLabels {
   private static final Pattern OURS =
       Pattern.compile(
-          Pattern.quote(LabelKeys.PREFIX)
-              + "(cuda-arch|cuda-driver|memory-mib|validated|product|mixed|source|sm|sm-max|no-jit"
-              + "|(no-jit-)?sm-[0-9]+|(newer|unlisted)-sm|(class|feature)-.+)");
+          Stream.of(NodeLabel.values())
+              .map(NodeLabel::pattern)
+              .collect(joining("|", Pattern.quote(LabelKeys.PREFIX) + "(", ")")));
   private static final Pattern ARCHITECTURE =
       Pattern.compile(Pattern.quote(LabelKeys.PREFIX) + "sm-([1-9][0-9]{1,2})");
   private static final int MAX_VALUE = 63;

@@ -39,7 +39,7 @@ public record Assessment(
       new Assessment(
           Verdict.UNKNOWN,
           false,
-          "no kernelfit labels; `kubectl get gpunodes` shows whether the node agent runs there");
+          "no usable GPU is known there; `kubectl get gpunodes` says why, if the node agent runs there");
 
   /** One container on one device. */
   private record Pairing(

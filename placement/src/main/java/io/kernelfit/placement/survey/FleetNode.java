@@ -2,6 +2,7 @@ package io.kernelfit.placement.survey;
 
 import io.fabric8.kubernetes.api.model.Node;
 import io.fabric8.kubernetes.api.model.Taint;
+import io.kernelfit.placement.labels.LabelKeys;
 import io.kernelfit.placement.labels.NodeLabels;
 import io.kernelfit.placement.labels.NodeProfile;
 import io.kernelfit.placement.pod.GpuResources;
@@ -49,6 +50,8 @@ public record FleetNode(
 
   /** Whether it has our labels, or offers NVIDIA GPUs and so should have. */
   public boolean hasGpus() {
-    return profile.isPresent() || gpus.keySet().stream().anyMatch(GpuResources::isNvidia);
+    return profile.isPresent()
+        || labels.containsKey(LabelKeys.VALIDATED)
+        || gpus.keySet().stream().anyMatch(GpuResources::isNvidia);
   }
 }

@@ -1,0 +1,104 @@
+package io.kernelfit.operator;
+
+import static java.util.Objects.requireNonNullElse;
+
+import io.fabric8.kubernetes.api.model.HasMetadata;
+import io.fabric8.kubernetes.api.model.NodeSelectorTerm;
+import io.fabric8.kubernetes.api.model.batch.v1.Job;
+import io.fabric8.kubernetes.client.KubernetesClient;
+import io.fabric8.kubernetes.client.KubernetesClientTimeoutException;
+import io.kernelfit.api.GatedPods;
+import io.kernelfit.api.Leftovers;
+import io.kernelfit.api.job.GpuJob;
+import io.kernelfit.api.job.GpuOptions;
+import io.kernelfit.operator.kube.Json;
+import io.kernelfit.placement.affinity.Expressions;
+import io.kernelfit.placement.affinity.NodeAffinities;
+import io.kernelfit.placement.labels.NodeLabels;
+import io.kernelfit.placement.pod.ProbeJob;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.concurrent.TimeUnit;
+import java.util.stream.Stream;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** What the chart's hooks run. Each returns its exit status. */
+record Hooks(KubernetesClient client) {
+  private static final Logger LOG = LoggerFactory.getLogger(Hooks.class);
+  private static final Path CRDS = Path.of("/etc/kernelfit");
+
+  int run(String command) throws IOException {
+    return switch (command) {
+      case "upgrade-crds" -> upgradeCrds();
+      case "test" -> test();
+      case "uninstall" -> uninstall();
+      default -> {
+        LOG.error("Unknown command {}; there are upgrade-crds, test and uninstall", command);
+        yield 2;
+      }
+    };
+  }
+
+  private int upgradeCrds() throws IOException {
+    try (Stream<Path> files = Files.list(CRDS)) {
+      for (Path file : files.filter(Files::isRegularFile).toList()) {
+        HasMetadata crd =
+            client
+                .resource(Files.readString(file))
+                .fieldManager("kernelfit")
+                .forceConflicts()
+                .serverSideApply();
+        LOG.info("Applied {}", crd.getMetadata().getName());
+      }
+    }
+    return 0;
+  }
+
+  /** A suspended GpuJob with declared targets needs no image and no free GPU. */
+  private int test() {
+    GpuJob probe = ProbeJob.of(client.getNamespace(), ProbeJob.pod("kernelfit-test"));
+    probe.getSpec().gpu = new GpuOptions();
+    probe.getSpec().gpu.builtFor = "sm_89";
+    GpuJob created = client.resource(probe).create();
+    try {
+      GpuJob placed =
+          client
+              .resource(created)
+              .waitUntilCondition(
+                  job -> job != null && job.getStatus() != null && job.getStatus().jobName != null,
+                  2,
+                  TimeUnit.MINUTES);
+      Job job = client.batch().v1().jobs().withName(placed.getStatus().jobName).require();
+      List<NodeSelectorTerm> terms =
+          NodeAffinities.requiredTerms(job.getSpec().getTemplate().getSpec());
+      LOG.info(
+          "The operator made a Job that requires {}",
+          terms.stream().map(term -> Expressions.describe(term.getMatchExpressions())).toList());
+      return terms.isEmpty() ? 1 : 0;
+    } catch (KubernetesClientTimeoutException e) {
+      LOG.error(
+          "The operator made no Job in two minutes. The GpuJob's status: {}",
+          Json.text(requireNonNullElse(client.resource(created).require().getStatus(), "none")));
+      return 1;
+    } finally {
+      client.resource(created).delete();
+    }
+  }
+
+  private int uninstall() {
+    List<String> problems = GatedPods.releaseAll(client, null, pod -> LOG.info("Released {}", pod));
+    problems.forEach(LOG::error);
+    List<String> work = Leftovers.workThatNeedsLabels(client);
+    if (!work.isEmpty()) {
+      LOG.info(
+          "The node labels stay for {} unfinished pods and Jobs; `kubectl kernelfit cleanup` removes them later",
+          work.size());
+    }
+    Leftovers.onNodes(client, key -> work.isEmpty() && NodeLabels.isOurs(key), true)
+        .forEach(line -> LOG.info("Cleaned {}", line));
+    return problems.isEmpty() ? 0 : 1;
+  }
+}

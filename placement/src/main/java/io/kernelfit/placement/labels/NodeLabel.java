@@ -1,0 +1,78 @@
+package io.kernelfit.placement.labels;
+
+/**
+ * Every label that the agent may write, with its meaning. In a key, {@code NN} and {@code NAME}
+ * vary.
+ */
+public enum NodeLabel {
+  CUDA_ARCH(
+      "cuda-arch", "8.9", "The lowest compute capability on the node, as conda's `__cuda_arch`"),
+  SM("sm", "89", "The same as an integer, for `Gt` and `Lt`"),
+  SM_MAX("sm-max", "89", "The highest"),
+  ARCHITECTURE(
+      "sm-NN",
+      "13.0",
+      "One for each architecture on the node. Test its presence. Its value is the driver's CUDA version (or `older`, `newer`), then `-arm64` or `-other` off amd64, then `-geforce` or `-workstation`"),
+  CUDA_DRIVER(
+      "cuda-driver", "13000", "The driver's CUDA version, as `cuDriverGetVersion` gives it"),
+  MEMORY("memory-mib", "23034", "The memory of the smallest GPU or MIG slice"),
+  VALIDATED(
+      "validated",
+      "true",
+      "`true`: every GPU ran the kernels correctly. `false`: one failed, and the node gets no work. `pending`: not run yet, and the node still gets work"),
+  PRODUCT("product", "l4", "The GPUs' short names, joined by `_`"),
+  FEATURE(
+      "feature-NAME",
+      "true",
+      "What every GPU has proven: `fp16`, `bf16`, `tf32`, `fp8`, `arch-specific`, `family-specific`"),
+  MIXED("mixed", "75-89", "Only on a node with several architectures: all of them"),
+  CLASS(
+      "class-NAME",
+      "13.0",
+      "One for each product line on the node: `datacenter`, `workstation`, `geforce`. Its value is the driver and the CPU, as in `sm-NN`"),
+  NO_JIT(
+      "no-jit",
+      "90",
+      "Only where the PTX compiler does not work: the highest architecture, or `unlisted`"),
+  ARCHITECTURE_WITHOUT_JIT("no-jit-sm-NN", "13.0", "On such a node, a copy of each `sm-NN`"),
+  NEWER(
+      "newer-sm",
+      "newer",
+      "Only with a GPU above 12.1, the last in the tables. Its value is the driver and the CPU"),
+  UNLISTED(
+      "unlisted-sm",
+      "12.2",
+      "Likewise for any other GPU that the tables do not have, or not with this driver, CPU or product line"),
+  SOURCE(
+      "source",
+      "feature-discovery",
+      "Only where the labels were derived from NVIDIA's, and no kernel has run");
+
+  private final String shown;
+  private final String example;
+  private final String meaning;
+
+  NodeLabel(String shown, String example, String meaning) {
+    this.shown = shown;
+    this.example = example;
+    this.meaning = meaning;
+  }
+
+  /** The key, without its prefix. */
+  public String shown() {
+    return shown;
+  }
+
+  public String example() {
+    return example;
+  }
+
+  public String meaning() {
+    return meaning;
+  }
+
+  /** A regular expression for the key, without its prefix. */
+  String pattern() {
+    return shown.replace("NN", "[0-9]+").replace("NAME", ".+");
+  }
+}
