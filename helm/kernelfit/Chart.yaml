@@ -4,5 +4,5 @@ description: Puts GPU workloads only on nodes that can run them
 type: application
 version: 0.1.0
 appVersion: 0.1.0
-kubeVersion: ">=1.30.0-0"
+kubeVersion: ">=1.31.0-0"
 keywords: [gpu, cuda, scheduling]

@@ -28,7 +28,7 @@ operator:
   # Entries added to the catalog of known packages; see docs/catalog.md.
   catalog: ""
 
-# How the operator reads images; see docs/operator.md.
+# How the operator reads images; see docs/security.md and docs/registries.md.
 registries:
   # Registries that images may come from, as host[:port] or *.domain. Empty allows all.
   allowed: []

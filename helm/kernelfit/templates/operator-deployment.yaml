@@ -33,6 +33,7 @@ spec:
           {{- include "kernelfit.operatorContainer" . | nindent 10 }}
           env:
             - {name: QUARKUS_LOG_CATEGORY__IO_KERNELFIT__LEVEL, value: {{ .Values.operator.logLevel | quote }}}
+            - {name: QUARKUS_LOG_CONSOLE_JSON_ENABLED, value: {{ .Values.operator.jsonLogs | quote }}}
             {{- with .Values.operator.env }}{{ toYaml . | nindent 12 }}{{ end }}
           ports:
             - {name: http, containerPort: 8080}

@@ -16,7 +16,7 @@ webhooks:
     sideEffects: None
     # Pods are created, with no gate, while the operator is down.
     failurePolicy: Ignore
-    timeoutSeconds: 3
+    timeoutSeconds: 5
     # A later webhook may add the container that asks for a GPU.
     reinvocationPolicy: IfNeeded
     clientConfig:
@@ -53,7 +53,7 @@ webhooks:
     sideEffects: None
     # What slips past is reported in the GpuJob's status.
     failurePolicy: Ignore
-    timeoutSeconds: 3
+    timeoutSeconds: 5
     clientConfig:
       service: {name: {{ $name }}-operator, namespace: {{ .Release.Namespace }}, path: /gpujobs}
     rules:

@@ -1,0 +1,43 @@
+groups:
+  - name: kernelfit
+    rules:
+      - alert: KernelfitHasNoLeader
+        expr: (sum(kernelfit_leader) or vector(0)) == 0
+        for: 5m
+        labels: {severity: critical}
+        annotations:
+          summary: No operator replica leads. GpuJobs do not start, and gated pods stay gated.
+          description: Run `kubectl kernelfit doctor`. `kubectl kernelfit release` frees gated pods.
+      - alert: KernelfitPodHeld
+        expr: max(kernelfit_oldest_gated_pod_seconds) > 900
+        labels: {severity: warning}
+        annotations:
+          summary: A pod has been held for over 15 minutes. Its events say why.
+      - alert: KernelfitPodsReleasedUnplaced
+        expr: sum(increase(kernelfit_events_total{reason="ReleasedUnplaced"}[15m])) > 0
+        labels: {severity: warning}
+        annotations:
+          summary: Pods were released with no affinity, since their images could not be read.
+      - alert: KernelfitPodOnUnfitNode
+        expr: sum(increase(kernelfit_events_total{reason="BoundToUnfitNode"}[15m])) > 0
+        labels: {severity: info}
+        annotations:
+          summary: A pod was bound to a node that cannot run it. Run `kubectl kernelfit audit`.
+      - alert: KernelfitJobFitsNowhere
+        expr: max(kernelfit_gpujobs_unplaceable) > 0
+        for: 1h
+        labels: {severity: info}
+        annotations:
+          summary: GpuJobs have fitted no node for an hour. Their Placeable condition says why.
+      - alert: KernelfitNodeFailedValidation
+        expr: max(kernelfit_nodes{validated="false"}) > 0
+        for: 10m
+        labels: {severity: warning}
+        annotations:
+          summary: "{{ $value }} GPU nodes failed validation and get no work. See `kubectl get gpunodes`."
+      - alert: KernelfitGpuDegraded
+        expr: kernelfit_agent_gpu_degraded == 1
+        for: 1h
+        labels: {severity: warning}
+        annotations:
+          summary: "The memory bandwidth of GPU {{ $labels.uuid }} on {{ $labels.node }} is far below its peers' or its own earlier."

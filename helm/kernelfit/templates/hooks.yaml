@@ -1,0 +1,98 @@
+{{- /* Each hook runs the operator's image with one argument, under a ServiceAccount that lasts as long as it does. */}}
+{{- define "kernelfit.hookMetadata" }}
+metadata:
+  name: {{ .name }}
+  {{- if .namespaced }}
+  namespace: {{ .root.Release.Namespace }}
+  {{- end }}
+  labels: {{- include "kernelfit.labels" (list .root "hook") | nindent 4 }}
+  annotations:
+    helm.sh/hook: {{ .event }}
+    helm.sh/hook-weight: {{ .weight | quote }}
+    helm.sh/hook-delete-policy: before-hook-creation,hook-succeeded
+{{- end }}
+
+{{- define "kernelfit.hook" }}
+{{- $name := printf "%s-%s" (include "kernelfit.fullname" .root) .command }}
+{{- $common := dict "root" .root "name" $name "event" .event "weight" 0 }}
+{{- $namespaced := merge (dict "namespaced" true) $common }}
+{{- $role := ternary "ClusterRole" "Role" .cluster }}
+{{- $scope := ternary $common $namespaced .cluster }}
+---
+apiVersion: v1
+kind: ServiceAccount
+{{- include "kernelfit.hookMetadata" $namespaced }}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: {{ $role }}
+{{- include "kernelfit.hookMetadata" $scope }}
+rules: {{- toYaml .rules | nindent 2 }}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: {{ $role }}Binding
+{{- include "kernelfit.hookMetadata" $scope }}
+roleRef: {apiGroup: rbac.authorization.k8s.io, kind: {{ $role }}, name: {{ $name }}}
+subjects:
+  - {kind: ServiceAccount, name: {{ $name }}, namespace: {{ .root.Release.Namespace }}}
+{{- with .files }}
+---
+apiVersion: v1
+kind: ConfigMap
+{{- include "kernelfit.hookMetadata" $namespaced }}
+data:
+  {{- range $path, $content := . }}
+  {{ base $path }}: {{ toString $content | fromYaml | toJson | quote }}
+  {{- end }}
+{{- end }}
+---
+apiVersion: batch/v1
+kind: Job
+{{- include "kernelfit.hookMetadata" (merge (dict "weight" 1) $namespaced) }}
+spec:
+  backoffLimit: 2
+  template:
+    spec:
+      restartPolicy: Never
+      serviceAccountName: {{ $name }}
+      {{- include "kernelfit.operatorPod" .root | nindent 6 }}
+      containers:
+        - name: {{ .command }}
+          args: [{{ .command }}]
+          {{- include "kernelfit.operatorContainer" .root | nindent 10 }}
+          env:
+            - {name: JAVA_TOOL_OPTIONS, value: "-XX:TieredStopAtLevel=1"}
+          volumeMounts:
+            - {name: tmp, mountPath: /tmp}
+            {{- if .files }}
+            - {name: files, mountPath: /etc/kernelfit, readOnly: true}
+            {{- end }}
+      volumes:
+        - {name: tmp, emptyDir: {}}
+        {{- if .files }}
+        - {name: files, configMap: {name: {{ $name }}}}
+        {{- end }}
+{{- end }}
+
+{{- /* Helm installs the crds folder, and never upgrades it. */}}
+{{- include "kernelfit.hook" (dict "root" . "command" "upgrade-crds" "event" "pre-upgrade" "cluster" true "files" (.Files.Glob "crds/*")
+  "rules" (fromYamlArray `
+- apiGroups: [apiextensions.k8s.io]
+  resources: [customresourcedefinitions]
+  resourceNames: [gpujobs.kernelfit.io, gpuimages.kernelfit.io, gpunodes.kernelfit.io]
+  verbs: [get, create, patch]
+`)) }}
+
+{{- include "kernelfit.hook" (dict "root" . "command" "test" "event" "test" "cluster" false
+  "rules" (fromYamlArray `
+- {apiGroups: [kernelfit.io], resources: [gpujobs], verbs: [create, get, list, watch, delete]}
+- {apiGroups: [batch], resources: [jobs], verbs: [create, get]}
+`)) }}
+
+{{- /* Runs after the webhook is gone, so that no pod is gated behind its back. */}}
+{{- include "kernelfit.hook" (dict "root" . "command" "uninstall" "event" "post-delete" "cluster" true
+  "rules" (fromYamlArray `
+- {apiGroups: [""], resources: [pods], verbs: [get, list, patch]}
+- {apiGroups: [""], resources: [nodes], verbs: [list, patch]}
+- {apiGroups: [""], resources: [nodes/status], verbs: [patch]}
+- {apiGroups: [batch], resources: [jobs], verbs: [list]}
+`)) }}
