@@ -24,6 +24,7 @@ build: setup ## Builds; bin/kernelfit and bin/kernelfit-agent then work from any
 
 test: setup-cluster ## Runs every check that needs no GPU
 	$(MVN) verify
+	@$(MAKE) --no-print-directory test-install
 
 format: setup ## Formats the Java code
 	$(MVN) --quiet spotless:apply

@@ -15,6 +15,7 @@
     <dependency>
       <groupId>io.kernelfit</groupId>
       <artifactId>kernelfit-cli</artifactId>
+      <scope>test</scope>
       <exclusions><exclusion><groupId>org.slf4j</groupId><artifactId>slf4j-nop</artifactId></exclusion></exclusions>
     </dependency>
     <dependency>
@@ -29,6 +30,7 @@
     <dependency><groupId>io.grpc</groupId><artifactId>grpc-netty</artifactId><scope>test</scope></dependency>
     <dependency><groupId>io.grpc</groupId><artifactId>grpc-stub</artifactId><scope>test</scope></dependency>
     <dependency><groupId>com.google.protobuf</groupId><artifactId>protobuf-java</artifactId><scope>test</scope></dependency>
+    <dependency><groupId>org.luaj</groupId><artifactId>luaj-jse</artifactId><version>3.0.1</version><scope>test</scope></dependency>
     <dependency><groupId>com.tngtech.archunit</groupId><artifactId>archunit</artifactId><version>1.5.1</version><scope>test</scope></dependency>
     <!-- Only so that it is built first: the tests run it as a process. -->
     <dependency>
@@ -42,6 +44,16 @@
 
   <build>
     <plugins>
+      <plugin>
+        <artifactId>maven-surefire-plugin</artifactId>
+        <configuration>
+          <systemPropertyVariables>
+            <!-- The tests' operators live for a minute or two, too short for the optimising compiler to pay. -->
+            <kernelfit.operator.jvm>-XX:TieredStopAtLevel=1</kernelfit.operator.jvm>
+            <slf4j.internal.verbosity>ERROR</slf4j.internal.verbosity>
+          </systemPropertyVariables>
+        </configuration>
+      </plugin>
       <!-- For scripts/e2e-java.sh. -->
       <plugin>
         <artifactId>maven-dependency-plugin</artifactId>

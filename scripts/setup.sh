@@ -3,6 +3,9 @@
 #
 #   setup.sh            JDK 25, Maven and nvcc
 #   setup.sh cluster    also Kubernetes, etcd, Helm, crane and a registry
+#   setup.sh kubelets   also the kubelet and Helm 4
+#
+# KUBERNETES_VERSION picks another release to test against.
 #
 # A suitable program that is installed is used. The rest comes from conda-forge, into
 # KERNELFIT_TOOLS (default ~/.cache/kernelfit). Nothing here needs root.
@@ -12,7 +15,8 @@ ROOT=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 TOOLS=${KERNELFIT_TOOLS:-${XDG_CACHE_HOME:-$HOME/.cache}/kernelfit}
 # The one CUDA release that compiles for everything from sm_50 to sm_121.
 CUDA=12.9
-KUBERNETES=1.34.3
+KUBERNETES=${KUBERNETES_VERSION:-1.34.3}
+CLUSTER=cluster${KUBERNETES_VERSION:+-$KUBERNETES_VERSION}
 
 die() { echo "setup: $*" >&2; exit 1; }
 have() { command -v "$1" >/dev/null; }
@@ -64,8 +68,8 @@ find_cluster_programs() {
   local program
   have openssl || die "openssl is missing; the test cluster's certificates are made with it."
   for program in etcd kube-apiserver kube-controller-manager kube-scheduler kubectl helm crane; do
-    if ! have "$program"; then
-      conda_env cluster kubernetes-{server,client}=$KUBERNETES kubernetes-helm=3.19.0 etcd=3.4.16 crane
+    if ! have "$program" || [[ -n ${KUBERNETES_VERSION:-} || $1 == kubelets ]]; then
+      conda_env "$CLUSTER" kubernetes-{server,client}=$KUBERNETES kubernetes-helm=3.19.0 etcd=3.4.16 crane
       return
     fi
   done
@@ -93,11 +97,12 @@ EXTRA_PATH=
 find_jdk
 find_maven
 find_nvcc
-if [[ ${1:-} == cluster ]]; then
-  find_cluster_programs
+if (($#)); then
+  find_cluster_programs "$1"
   find_registry
 fi
+[[ ${1:-} != kubelets ]] || conda_env helm4 kubernetes-helm=4.2.0
 
 printf 'export JAVA_HOME=%q NVCC=%q CUOBJDUMP=%q KERNELFIT_TOOLS=%q PATH=%q:"$PATH"\n' \
   "$JDK" "$CUDA_BIN/nvcc" "$CUDA_BIN/cuobjdump" "$TOOLS" \
-  "$ROOT/bin:$JDK/bin:$TOOLS/cluster/bin:$TOOLS/registry/usr/bin$EXTRA_PATH" >"$ROOT/.local/tools.env"
+  "$ROOT/bin:$JDK/bin:$TOOLS/$CLUSTER/bin:$TOOLS/registry/usr/bin$EXTRA_PATH" >"$ROOT/.local/tools.env"

@@ -58,11 +58,21 @@ public final class Cluster implements AutoCloseable {
       Path dir =
           Files.createTempDirectory(
               Files.createDirectories(Checkout.resolve("e2e/target")), "cluster-");
-      boolean k3s = "k3s".equals(System.getProperty("kernelfit.cluster"));
-      return new Cluster(dir, k3s ? new K3sControlPlane(dir) : new LocalControlPlane(dir, 200));
+
+      return new Cluster(dir, isK3s() ? new K3sControlPlane(dir) : new LocalControlPlane(dir, 200));
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
+  }
+
+  public static boolean isK3s() {
+    return "k3s".equals(System.getProperty("kernelfit.cluster"));
+  }
+
+  /** Whether the API server is at least Kubernetes 1.{@code minor}. */
+  public boolean atLeast(int minor) {
+    return Integer.parseInt(client.getKubernetesVersion().getMinor().replaceAll("\\D", ""))
+        >= minor;
   }
 
   /** A client that takes nothing from this machine's own settings. */
@@ -181,6 +191,10 @@ public final class Cluster implements AutoCloseable {
 
   /** A Ready amd64 Node with no kubelet. The scheduler binds pods to it, and nothing runs them. */
   public Node addNode(String name, int gpus) {
+    return addNode(name, gpus, Map.of());
+  }
+
+  public Node addNode(String name, int gpus, Map<String, String> labels) {
     Map<String, Quantity> capacity =
         Map.of(
             "cpu",
@@ -204,6 +218,7 @@ public final class Cluster implements AutoCloseable {
                         "linux",
                         "kubernetes.io/arch",
                         "amd64"))
+                .addToLabels(labels)
                 .endMetadata()
                 .withNewStatus()
                 .withCapacity(capacity)

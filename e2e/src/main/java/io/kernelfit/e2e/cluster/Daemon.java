@@ -53,6 +53,15 @@ public final class Daemon implements AutoCloseable {
     }
   }
 
+  /** Sends a signal, such as STOP or CONT. */
+  public void signal(String name) {
+    Command.of("sh", "-c", "kill -" + name + " " + pid()).run();
+  }
+
+  public boolean isAlive() {
+    return process.isAlive();
+  }
+
   /** Kills it with no warning, as a crash would. */
   public void kill() {
     process.descendants().forEach(ProcessHandle::destroyForcibly);

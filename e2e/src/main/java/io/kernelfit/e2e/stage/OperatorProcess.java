@@ -28,6 +28,9 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.Executors;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
 
@@ -84,10 +87,11 @@ public final class OperatorProcess implements AutoCloseable {
     }
   }
 
-  /** The command of the operator's image. */
+  /** The command of the operator's image, with the heap that the chart's memory limit gives it. */
   public static Command command(Path kubeconfig) {
     return Command.of(Path.of(System.getProperty("java.home"), "bin", "java").toString())
-        .with("@" + Checkout.resolve("operator/src/main/jib/app/jvm.options"), "-Xmx320m")
+        .with("@" + Checkout.resolve("operator/src/main/jib/app/jvm.options"), "-XX:MaxRAM=1g")
+        .with(System.getProperty("kernelfit.operator.jvm", "-XX:+TieredCompilation"))
         .with("-jar", Checkout.resolve("operator/target/quarkus-app/quarkus-run.jar").toString())
         .withEnv("KUBECONFIG", kubeconfig.toString())
         .withEnv("KUBERNETES_AUTH_TRYSERVICEACCOUNT", "false")
@@ -114,19 +118,46 @@ public final class OperatorProcess implements AutoCloseable {
     RUNNING.forEach(operator -> operator.daemon.checkAlive());
   }
 
+  /** Until the result is closed, starts it again whenever it exits, as a kubelet would. */
+  public ScheduledExecutorService keepRunning() {
+    RUNNING.remove(this);
+    ScheduledExecutorService kubelet = Executors.newSingleThreadScheduledExecutor();
+    var _ =
+        kubelet.scheduleWithFixedDelay(
+            () -> {
+              if (!daemon.isAlive()) {
+                daemon.restart();
+              }
+            },
+            0,
+            1,
+            TimeUnit.SECONDS);
+    return kubelet;
+  }
+
+  public Path cacheDirectory() {
+    return daemon.log().resolveSibling("cache");
+  }
+
+  public boolean exports(String metric) {
+    return samples().anyMatch(line -> line.matches(metric + "[ {].*"));
+  }
+
   public Daemon daemon() {
     return daemon;
   }
 
   /** The sum of the Prometheus samples whose line has all of these parts. */
   public double metric(String... parts) {
+    return samples()
+        .filter(line -> Arrays.stream(parts).allMatch(line::contains))
+        .mapToDouble(line -> Double.parseDouble(line.substring(line.lastIndexOf(' '))))
+        .sum();
+  }
+
+  private Stream<String> samples() {
     try {
-      return get("/metrics")
-          .body()
-          .lines()
-          .filter(line -> !line.startsWith("#") && Arrays.stream(parts).allMatch(line::contains))
-          .mapToDouble(line -> Double.parseDouble(line.substring(line.lastIndexOf(' '))))
-          .sum();
+      return get("/metrics").body().lines().filter(line -> !line.startsWith("#"));
     } catch (IOException | InterruptedException e) {
       throw new IllegalStateException(e);
     }
@@ -162,7 +193,8 @@ public final class OperatorProcess implements AutoCloseable {
                 + ":"
                 + webhookPort
                 + webhook.at("/clientConfig/service/path").asText();
-        ((ObjectNode) webhook).putObject("clientConfig").put("url", url);
+        // Failing open because the machine is busy would make a test fail at random.
+        ((ObjectNode) webhook).put("timeoutSeconds", 30).putObject("clientConfig").put("url", url);
       }
       if (item instanceof ConfigMap configMap && item.getMetadata().getName().equals(NAME)) {
         settings = configMap.getData().getOrDefault("settings.json", "");

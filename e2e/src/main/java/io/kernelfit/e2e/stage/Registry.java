@@ -103,6 +103,22 @@ public final class Registry implements AutoCloseable {
     }
   }
 
+  public void copy(String from, String to) {
+    crane("copy", from, to);
+  }
+
+  /** Where Distribution keeps the only layer of an image. */
+  public Path layerFile(String reference) {
+    String manifest = crane("manifest", reference);
+    String hex = manifest.substring(manifest.lastIndexOf("sha256:") + 7).substring(0, 64);
+    return dir.resolve(
+        "storage/docker/registry/v2/blobs/sha256/" + hex.substring(0, 2) + "/" + hex + "/data");
+  }
+
+  public void signal(String name) {
+    daemon.signal(name);
+  }
+
   public void stop() {
     daemon.kill();
   }

@@ -15,12 +15,17 @@ import io.kernelfit.e2e.stage.Manifest;
 import io.kernelfit.e2e.stage.OperatorProcess;
 import io.kernelfit.e2e.stage.Registry;
 import io.kernelfit.e2e.stage.Tenant;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Base64;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Consumer;
 import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.Assumptions;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.MethodOrderer;
 import org.junit.jupiter.api.Order;
@@ -152,26 +157,12 @@ class AdminSettingsTest {
   @Order(3)
   void noPodSlipsPastWhileTheCertificatesRotate() {
     Set<String> bundles = new HashSet<>();
-    Pod pod =
-        cluster
-            .client()
-            .getKubernetesSerialization()
-            .unmarshal(Manifest.barePod("app", image).toString(), Pod.class);
 
     // Three bundles span a whole rotation: a new authority is added, and the old one is dropped.
     tenant.awaitTrue(
         "a rotation",
         () -> {
-          assertThat(
-                  GatedPods.isGated(
-                      cluster
-                          .client()
-                          .pods()
-                          .inNamespace(tenant.namespace())
-                          .resource(pod)
-                          .dryRun()
-                          .create()))
-              .isTrue();
+          assertThat(gatesANewPod()).isTrue();
           bundles.add(caBundle());
           return bundles.size() == 3;
         });
@@ -203,11 +194,53 @@ class AdminSettingsTest {
     assertThat(other.pods("app=app")).singleElement().matches(GatedPods::isGated);
 
     // What `helm uninstall` runs, with the hook's own ServiceAccount.
-    cluster.apply(cluster.renderChart("--show-only", "templates/uninstall-hook.yaml"));
+    cluster.apply(cluster.renderChart("--show-only", "templates/hooks.yaml"));
     OperatorProcess.command(cluster.kubeconfigFor(Cluster.NAMESPACE, "kernelfit-uninstall"))
         .with("uninstall")
         .run();
     assertThat(other.pods("app=app").getFirst().getSpec().getSchedulingGates())
         .containsExactly(new PodSchedulingGate("example.com/quota"));
+  }
+
+  @Test
+  @Order(5)
+  void aCertificateThatSomebodyElseIssuesIsServed() throws IOException {
+    Assumptions.assumeFalse(Cluster.isK3s(), "it borrows the local API server's certificate");
+    Path certificate = cluster.dir().resolve("apiserver.crt");
+    cluster
+        .kubectl(
+            "create",
+            "secret",
+            "tls",
+            "kernelfit-webhook-tls",
+            "-n",
+            Cluster.NAMESPACE,
+            "--cert=" + certificate,
+            "--key=" + cluster.dir().resolve("apiserver.key"))
+        .run();
+    try (var _ =
+        new OperatorProcess(
+                cluster, _ -> {}, "--set", "pods.certManager.enabled=true,agent.enabled=false")
+            .awaitReady()) {
+      // As cert-manager's injector does.
+      String patch =
+          "[{\"op\":\"add\",\"path\":\"/webhooks/0/clientConfig/caBundle\",\"value\":\"%s\"}]"
+              .formatted(Base64.getEncoder().encodeToString(Files.readAllBytes(certificate)));
+      cluster
+          .kubectl("patch", "mutatingwebhookconfiguration/kernelfit", "--type=json", "-p", patch)
+          .run();
+
+      tenant.awaitTrue("a gate", this::gatesANewPod);
+    }
+  }
+
+  private boolean gatesANewPod() {
+    Pod pod =
+        cluster
+            .client()
+            .getKubernetesSerialization()
+            .unmarshal(Manifest.barePod("app", image).toString(), Pod.class);
+    return GatedPods.isGated(
+        cluster.client().pods().inNamespace(tenant.namespace()).resource(pod).dryRun().create());
   }
 }

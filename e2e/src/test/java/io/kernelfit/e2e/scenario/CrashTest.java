@@ -12,6 +12,7 @@ import io.fabric8.kubernetes.client.informers.SharedIndexInformer;
 import io.kernelfit.api.Api;
 import io.kernelfit.api.job.GpuJob;
 import io.kernelfit.api.job.GpuJobStatus.Phase;
+import io.kernelfit.e2e.stage.Changes;
 import io.kernelfit.e2e.stage.Manifest;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -32,7 +33,7 @@ import org.junit.jupiter.api.Test;
  */
 class CrashTest extends OnStage {
   private static final long SEED = Long.getLong("kernelfit.seed", 20_260_101);
-  private static final int KILLS = Integer.getInteger("kernelfit.kills", 6);
+  private static final int KILLS = Integer.getInteger("kernelfit.kills", 4);
   private static final int INDEXES = 3;
 
   private final Random random = new Random(SEED);

@@ -9,6 +9,7 @@ import io.kernelfit.api.Api;
 import io.kernelfit.e2e.stage.Manifest;
 import java.util.Map;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Assumptions;
 import org.junit.jupiter.api.BeforeAll;
 
 /**
@@ -24,6 +25,8 @@ class DraTest extends OnStage {
 
   @BeforeAll
   static void publishDevices() {
+    Assumptions.assumeTrue(
+        STAGE.cluster().atLeast(34), "DRA is on by default from Kubernetes 1.34");
     STAGE
         .cluster()
         .apply(

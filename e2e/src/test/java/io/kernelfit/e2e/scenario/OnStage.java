@@ -10,6 +10,7 @@ import io.kernelfit.core.gpu.GpuModel;
 import io.kernelfit.e2e.cluster.Cluster;
 import io.kernelfit.e2e.gpu.SimulatedGpu;
 import io.kernelfit.e2e.gpu.SimulatedNode;
+import io.kernelfit.e2e.stage.Changes;
 import io.kernelfit.e2e.stage.Kubelet;
 import io.kernelfit.e2e.stage.Manifest;
 import io.kernelfit.e2e.stage.Program;

@@ -73,7 +73,9 @@ class PlainPodsTest extends OnStage {
 
     Pod placed = tenant.awaitPods(APP, 1, pod -> !GatedPods.isGated(pod)).getFirst();
 
-    assertThat(placed.getMetadata().getGeneration()).as("one update").isEqualTo(2);
+    assertThat(placed.getMetadata().getGeneration())
+        .as("one update")
+        .isEqualTo(STAGE.cluster().atLeast(34) ? Long.valueOf(2) : null);
     assertThat(placed.getSpec().getSchedulingGates())
         .containsExactly(new PodSchedulingGate("example.com/quota"));
     assertThat(NodeAffinities.requiredTerms(placed.getSpec()))
@@ -199,7 +201,8 @@ class PlainPodsTest extends OnStage {
     assertThat(STAGE.operator().metric("kernelfit_audited_pods_total", namespace, "\"unfit\""))
         .isOne();
     Pod pod = audited.awaitBound(APP);
-    assertThat(pod.getMetadata().getGeneration()).isOne();
+    assertThat(pod.getMetadata().getManagedFields())
+        .noneMatch(entry -> entry.getManager().contains("fabric8"));
     assertThat(pod.getMetadata().getAnnotations()).isEmpty();
   }
 

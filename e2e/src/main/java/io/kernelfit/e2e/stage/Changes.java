@@ -1,13 +1,13 @@
-package io.kernelfit.e2e.scenario;
+package io.kernelfit.e2e.stage;
 
 import io.fabric8.kubernetes.client.informers.ResourceEventHandler;
 import java.util.function.Consumer;
 
 /** An informer handler that treats every change alike. */
-final class Changes {
+public final class Changes {
   private Changes() {}
 
-  static <T> ResourceEventHandler<T> each(Consumer<T> action) {
+  public static <T> ResourceEventHandler<T> each(Consumer<T> action) {
     return new ResourceEventHandler<>() {
       @Override
       public void onAdd(T object) {
