@@ -30,7 +30,7 @@ operator:
 
 # How the operator reads images; see docs/security.md and docs/registries.md.
 registries:
-  # Registries that images may come from, as host[:port] or *.domain. Empty allows all.
+  # Registries that images may come from, as host[:port][/path]; * is one name and ** is several. Empty allows all.
   allowed: []
   # Registries that are reached without TLS.
   plainHttp: []

@@ -3746,9 +3746,9 @@ spec:
                           - Unschedulable
                           type: string
                         ended:
-                          description: Whether every pod has ended, so that progress
-                            is final.
-                          type: boolean
+                          description: When every pod had ended. Progress is final
+                            from then on.
+                          type: string
                         exclusions:
                           description: What the next attempt must also avoid.
                           items:

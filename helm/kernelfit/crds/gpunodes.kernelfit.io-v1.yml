@@ -12,6 +12,10 @@ spec:
   scope: Cluster
   versions:
   - additionalPrinterColumns:
+    - jsonPath: .status.phase
+      name: Phase
+      priority: 0
+      type: string
     - jsonPath: .status.architectures
       name: Arch
       priority: 0
@@ -31,10 +35,6 @@ spec:
     - jsonPath: .status.message
       name: Message
       priority: 1
-      type: string
-    - jsonPath: .status.phase
-      name: Phase
-      priority: 0
       type: string
     - jsonPath: .status.products
       name: GPUs

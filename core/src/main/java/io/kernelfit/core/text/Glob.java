@@ -13,6 +13,7 @@ import java.util.function.IntPredicate;
 public final class Glob {
   private static final int MAX_LENGTH = 4096;
   private static final int MAX_ALTERNATIVES = 256;
+  private static final int MAX_NAMES = 2048;
   private static final String SPECIAL = "*?[]{}\\";
 
   private final String text;
@@ -108,6 +109,9 @@ public final class Glob {
   private void add(String pattern) {
     if (alternatives.size() == MAX_ALTERNATIVES) {
       throw new IllegalArgumentException("has more than " + MAX_ALTERNATIVES + " alternatives");
+    }
+    if (alternatives.stream().mapToInt(List::size).sum() > MAX_NAMES) {
+      throw new IllegalArgumentException("expands to more than " + MAX_NAMES + " names");
     }
     List<NamePattern> parts = new ArrayList<>();
     if (!pattern.startsWith("/")) {

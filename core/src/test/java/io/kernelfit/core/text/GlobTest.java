@@ -2,6 +2,7 @@ package io.kernelfit.core.text;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -52,5 +53,11 @@ class GlobTest {
     assertThat(
             Glob.parse("**/a*".repeat(200) + "*a".repeat(200) + "b").matches("/aaaa".repeat(800)))
         .isFalse();
+  }
+
+  @Test
+  void aPatternThatExpandsToVeryManyNamesIsRefused() {
+    assertThatThrownBy(() -> Glob.parse("{a,b}".repeat(8) + "x/".repeat(2000)))
+        .hasMessageContaining("more than 2048 names");
   }
 }

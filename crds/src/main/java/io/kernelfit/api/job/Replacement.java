@@ -43,6 +43,6 @@ public class Replacement {
   @JsonPropertyDescription("What the next attempt inherits.")
   public Progress progress = new Progress();
 
-  @JsonPropertyDescription("Whether every pod has ended, so that progress is final.")
-  public @Nullable Boolean ended;
+  @JsonPropertyDescription("When every pod had ended. Progress is final from then on.")
+  public @Nullable String ended;
 }

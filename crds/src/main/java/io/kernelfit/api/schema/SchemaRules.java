@@ -6,6 +6,7 @@ import io.fabric8.kubernetes.api.model.apiextensions.v1.CustomResourceColumnDefi
 import io.fabric8.kubernetes.api.model.apiextensions.v1.CustomResourceDefinition;
 import io.fabric8.kubernetes.api.model.apiextensions.v1.CustomResourceDefinitionVersion;
 import io.fabric8.kubernetes.api.model.apiextensions.v1.JSONSchemaProps;
+import java.util.Comparator;
 import java.util.List;
 
 /** Finishes the generated CRDs. */
@@ -40,7 +41,11 @@ public final class SchemaRules implements CRDPostProcessor {
                 column("Names", "string", ".spec.names", 1),
                 AGE));
       }
-      default -> {}
+      // The generator sorts its columns by path.
+      default ->
+          version
+              .getAdditionalPrinterColumns()
+              .sort(Comparator.comparing(column -> !column.getName().equalsIgnoreCase("Phase")));
     }
     return crd;
   }

@@ -212,4 +212,44 @@ class RelocationTest extends OnStage {
     tenant.awaitTrue(
         "it to be forgotten", () -> tenant.gpuImages().getFirst().getSpec().lessons.isEmpty());
   }
+
+  @Scenario
+  void quotasOnJobsAndGpuImagesDoNotStopARelocation() {
+    tenant
+        .kubectl(
+            "create", "quota", "tight", "--hard=count/jobs.batch=1,count/gpuimages.kernelfit.io=0")
+        .run();
+    tenant.apply(portable());
+
+    kubelet.exit(tenant.awaitBound(TRAIN), 1, NO_KERNEL_IMAGE);
+
+    assertThat(node(tenant.awaitBound(SECOND))).isEqualTo("l4");
+    assertThat(tenant.gpuImages()).isEmpty();
+  }
+
+  @Scenario
+  void aFailureStillCountsAfterItsPodIsGone() {
+    tenant.apply(indexed(2).with("/spec/backoffLimitPerIndex", "0"));
+    List<Pod> pods = byIndex(TRAIN, 2);
+    kubelet.exit(pods.get(0), 1, "ValueError: bad batch");
+    tenant.awaitStatus(
+        "train", status -> "0".equals(status.failedIndexes) && status.failed != null);
+    kubelet.reap(pods.get(0));
+
+    kubelet.exit(pods.get(1), 1, NO_KERNEL_IMAGE);
+
+    assertThat(index(tenant.awaitBound(SECOND))).isEqualTo("1");
+    assertThat(tenant.job("train-r2").getStatus().getFailedIndexes()).isEqualTo("0");
+  }
+
+  @Scenario
+  void restartsInPlaceLowerTheSuccessorsLimit() {
+    tenant.apply(indexed(2).pod("/restartPolicy", "OnFailure").with("/spec/backoffLimit", "5"));
+    List<Pod> pods = byIndex(TRAIN, 2);
+
+    kubelet.crashLoop(pods.get(0), "ValueError: bad batch");
+    kubelet.crashLoop(pods.get(1), NO_KERNEL_IMAGE);
+
+    assertThat(tenant.job("train-r2").getSpec().getBackoffLimit()).isEqualTo(4);
+  }
 }

@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.joining;
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
 import io.fabric8.kubernetes.api.model.Pod;
+import io.fabric8.kubernetes.client.KubernetesClientException;
 import io.kernelfit.api.image.Exclusion;
 import io.kernelfit.core.diagnosis.Diagnosis;
 import io.kernelfit.core.gpu.CudaError;
@@ -13,6 +14,7 @@ import io.kernelfit.core.text.SafeText;
 import io.kernelfit.operator.Settings;
 import io.kernelfit.operator.fleet.Fleet;
 import io.kernelfit.operator.images.GpuImages;
+import io.kernelfit.operator.kube.ApiErrors;
 import io.kernelfit.operator.kube.Times;
 import io.kernelfit.operator.plan.Plan;
 import io.kernelfit.placement.labels.NodeProfile;
@@ -25,6 +27,8 @@ import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
  * Diagnoses the ended GPU containers of some pods, and acts on each finding once. Logs are the
@@ -37,6 +41,10 @@ public final class Inquest {
    */
   private static final int MAX_LOGS = 20;
 
+  private static final Logger LOG = LoggerFactory.getLogger(Inquest.class);
+  private static final Duration LOG_PATIENCE = Duration.ofSeconds(10);
+
+  private final Cache<String, Boolean> unread = Caffeine.newBuilder().maximumSize(100_000).build();
   private final Logs logs;
   private final Fleet fleet;
   private final GpuImages images;
@@ -91,15 +99,38 @@ public final class Inquest {
           diagnosis.map(each -> new Finding(ending, each, exclusion(ending, each, member)));
       if (known == null) {
         finding.ifPresent(each -> actOn(each, member));
-        diagnosed.put(ending.id(), diagnosis);
+        if (diagnosis.isPresent() || !mayYetBeRead(ending)) {
+          diagnosed.put(ending.id(), diagnosis);
+        }
       }
       finding.ifPresent(findings::add);
     }
     return findings;
   }
 
+  /**
+   * The successful runs whose logs could not be read, so that a fallback to the CPU would have gone
+   * unseen.
+   */
+  public List<Ending> unchecked(List<Pod> pods) {
+    return pods.stream()
+        .flatMap(pod -> Ending.of(pod).stream())
+        .filter(ending -> unread.getIfPresent(ending.id()) != null)
+        .toList();
+  }
+
+  /** Whether a log that could not be read is still being tried. */
+  public boolean mayYetBeRead(Ending ending) {
+    return unread.getIfPresent(ending.id()) != null
+        && Duration.between(ending.time(), Instant.now()).abs().compareTo(LOG_PATIENCE) < 0;
+  }
+
   private Optional<Diagnosis> diagnose(Ending ending, Plan.Member member, boolean withLog) {
-    String text = (withLog ? logs.of(ending) + "\n" : "") + ending.message();
+    Optional<String> log = withLog ? logs.of(ending) : Optional.empty();
+    unread
+        .asMap()
+        .compute(ending.id(), (_, _) -> (log.isEmpty() && ending.exitCode() == 0) ? true : null);
+    String text = log.orElse("") + "\n" + ending.message();
     String cpu = profile(ending).map(NodeProfile::cpu).orElse("amd64");
     Inventory inventory = member.record() == null ? null : member.record().inventories().get(cpu);
     return Diagnosis.of(
@@ -124,15 +155,23 @@ public final class Inquest {
   private void actOn(Finding finding, Plan.Member member) {
     Instant expires = finding.ending().time().plus(settings.jobs().lessonLifetime());
     String namespace = finding.ending().pod().getMetadata().getNamespace();
-    if (expires.isAfter(Instant.now())) {
-      finding
-          .exclusion()
-          .ifPresent(exclusion -> images.learn(namespace, member.identity(), exclusion, expires));
-    }
-    if (finding.diagnosis().kind() == Diagnosis.Kind.NODE) {
-      fleet
-          .node(finding.node())
-          .ifPresent(node -> revalidation.request(node.name(), finding.ending().time()));
+    try {
+      if (expires.isAfter(Instant.now())) {
+        finding
+            .exclusion()
+            .ifPresent(exclusion -> images.learn(namespace, member.identity(), exclusion, expires));
+      }
+      if (finding.diagnosis().kind() == Diagnosis.Kind.NODE) {
+        fleet
+            .node(finding.node())
+            .ifPresent(node -> revalidation.request(node.name(), finding.ending().time()));
+      }
+    } catch (KubernetesClientException e) {
+      if (!ApiErrors.isRefusal(e)) {
+        throw e;
+      }
+      // A GpuJob carries its own exclusions, so it must go on without the lesson.
+      LOG.warn("Could not act on a failure in {}: {}", namespace, ApiErrors.message(e));
     }
     metrics
         .counter("kernelfit.diagnoses", "kind", finding.diagnosis().kind().toString())

@@ -10,6 +10,7 @@ import jakarta.inject.Singleton;
 import java.net.URLEncoder;
 import java.time.Duration;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.TimeUnit;
 import org.slf4j.Logger;
@@ -34,19 +35,23 @@ final class Logs {
    * The end of the log, and for a success also its start, where a fallback to the CPU is announced.
    * Empty if it cannot be had.
    */
-  String of(Ending ending) {
-    String head = ending.exitCode() == 0 ? fetch(ending, "limitBytes=" + HEAD_BYTES) : "";
-    if (ending.exitCode() == 0 && head.length() < HEAD_BYTES / 4) {
-      return head;
+  Optional<String> of(Ending ending) {
+    String tail = "tailLines=" + TAIL_LINES + "&limitBytes=" + MAX_BYTES;
+    if (ending.exitCode() != 0) {
+      return fetch(ending, tail);
     }
-    return head + "\n" + fetch(ending, "tailLines=" + TAIL_LINES + "&limitBytes=" + MAX_BYTES);
+    return fetch(ending, "limitBytes=" + HEAD_BYTES)
+        .flatMap(head ->
+            head.length() < HEAD_BYTES / 4
+                ? Optional.of(head)
+                : fetch(ending, tail).map(end -> head + "\n" + end));
   }
 
   /**
    * Fabric8's own log call waits for the pod and retries, which would hold a reconciler for a dead
    * node.
    */
-  private String fetch(Ending ending, String bounds) {
+  private Optional<String> fetch(Ending ending, String bounds) {
     ObjectMeta pod = ending.pod().getMetadata();
     String url =
         URLUtils.join(
@@ -78,10 +83,12 @@ final class Logs {
                   String.class)
               .orTimeout(TIMEOUT.toMillis(), TimeUnit.MILLISECONDS)
               .join();
-      return response.isSuccessful() ? Objects.toString(response.body(), "") : "";
+      return response.isSuccessful()
+          ? Optional.of(Objects.toString(response.body(), ""))
+          : Optional.empty();
     } catch (CompletionException e) {
       LOG.debug("No log for {}/{}", pod.getNamespace(), pod.getName(), e);
-      return "";
+      return Optional.empty();
     }
   }
 }

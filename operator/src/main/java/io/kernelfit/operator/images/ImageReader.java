@@ -18,6 +18,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
+import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -30,6 +31,8 @@ import org.slf4j.LoggerFactory;
 final class ImageReader {
   private static final Logger LOG = LoggerFactory.getLogger(ImageReader.class);
 
+  // Bounds the memory of their buffers, and is high enough that a small scan rarely waits.
+  private final Semaphore scans = new Semaphore(16, true);
   private final ImageScanner scanner;
   private final Credentials credentials;
   private final GpuImages gpuImages;
@@ -67,12 +70,21 @@ final class ImageReader {
             Map.of());
       }
       Optional<ImageRecord> known = gpuImages.scan(request.namespace(), digest);
-      ImageRecord record = known.isPresent() ? known.get() : scan(image);
+      ImageRecord record = known.isPresent() ? known.get() : scanInTurn(image);
       save(request, record);
       return record;
     } catch (ScanException e) {
       throw new UnreadableImageException(
           reason(e), e.kind() == ScanException.Kind.UNREACHABLE, String.valueOf(e.getMessage()), e);
+    }
+  }
+
+  private ImageRecord scanInTurn(ResolvedImage image) throws ScanException {
+    scans.acquireUninterruptibly();
+    try {
+      return scan(image);
+    } finally {
+      scans.release();
     }
   }
 

@@ -55,7 +55,7 @@ final class Handover {
       return;
     }
     Job job = jobs.fresh(pass, attempt).orElse(null);
-    if (Boolean.TRUE.equals(replacement.ended)) {
+    if (replacement.ended != null) {
       succeed(pass, replacement, job);
     } else if (job == null) {
       pass.failForDeleted(attempt);
@@ -92,11 +92,11 @@ final class Handover {
     Progress progress = replacement.progress;
     progress.succeeded = requireNonNullElse(status.getSucceeded(), 0);
     progress.completedIndexes = status.getCompletedIndexes();
-    progress.failedIndexes = OwnFailures.failedIndexes(attempt, job, pods, findings);
+    progress.failedIndexes = OwnFailures.failedIndexesAtTheEnd(progress, job, pods, findings);
     progress.failed =
         Math.max(progress.failed, Indexes.parse(progress.failedIndexes).cardinality());
     progress.activeSeconds = activeSeconds(attempt, job);
-    replacement.ended = true;
+    replacement.ended = Times.text(Instant.now());
     pass.again(Duration.ZERO);
   }
 
@@ -104,18 +104,33 @@ final class Handover {
     if (replacement.cause == Cause.CpuFallback) {
       pass.fail("CpuFallback", replacement.message);
     } else if (JobTemplate.secondsLeft(pass.spec(), replacement.progress)
-        .filter(seconds -> seconds <= 0)
+        .filter(seconds -> seconds <= waited(pass, replacement))
         .isPresent()) {
       pass.fail("DeadlineExceeded", "No time was left for another attempt. " + replacement.message);
     } else if (old != null
         && (replacement.cause == Cause.Unschedulable
             || !Mirror.hasFinished(old)
-            || JobNames.keepsName(pass.spec()))) {
+            || JobNames.keepsName(pass.spec())
+            || isOverQuota(pass))) {
       // Any other Job is kept, for the logs of its failed pods.
       jobs.delete(old);
     } else {
       launcher.launch(pass);
     }
+  }
+
+  /** The deadline also runs while a successor cannot be created. */
+  private static long waited(Pass pass, Replacement replacement) {
+    return Boolean.TRUE.equals(pass.spec().getSuspend())
+        ? 0
+        : Duration.between(Times.parse(replacement.ended), Instant.now()).toSeconds();
+  }
+
+  /** The old Job may hold the place that the new one needs. */
+  private static boolean isOverQuota(Pass pass) {
+    return pass.condition(Pass.JOB_CREATED)
+        .filter(each -> each.getMessage().contains("exceeded quota"))
+        .isPresent();
   }
 
   /** The Job got there by itself before it was stopped. */

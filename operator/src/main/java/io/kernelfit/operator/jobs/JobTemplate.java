@@ -14,6 +14,7 @@ import io.fabric8.kubernetes.api.model.PodResourceClaim;
 import io.fabric8.kubernetes.api.model.PodSpec;
 import io.fabric8.kubernetes.api.model.PodTemplateSpec;
 import io.fabric8.kubernetes.api.model.batch.v1.Job;
+import io.fabric8.kubernetes.api.model.batch.v1.JobSpec;
 import io.kernelfit.api.Api;
 import io.kernelfit.api.job.Attempt;
 import io.kernelfit.api.job.GpuJob;
@@ -103,9 +104,22 @@ final class JobTemplate {
     spec.put("suspend", Boolean.TRUE.equals(gpuJob.getSpec().getSuspend()));
     secondsLeft(gpuJob.getSpec(), attempt.inherited)
         .ifPresent(seconds -> spec.put("activeDeadlineSeconds", Math.max(0, seconds)));
+    if (attempt.inherited != null && restartsInPlace(gpuJob.getSpec())) {
+      spec.put(
+          "backoffLimit",
+          Math.max(0, Recovery.backoffLimit(gpuJob.getSpec()) - attempt.inherited.failed));
+    }
     job.set("spec", spec);
     // Numbers compare equal only if both were parsed.
     return Json.tree(job);
+  }
+
+  /**
+   * Such a Job holds restarts, not its count of failed pods, against the limit, so a successor gets
+   * a lower limit.
+   */
+  static boolean restartsInPlace(JobSpec spec) {
+    return "OnFailure".equals(spec.getTemplate().getSpec().getRestartPolicy());
   }
 
   static Optional<Long> secondsLeft(GpuJobSpec spec, @Nullable Progress progress) {

@@ -132,7 +132,7 @@ final class Jobs {
     patch
         .putObject("status")
         .put("succeeded", progress.succeeded)
-        .put("failed", progress.failed)
+        .put("failed", JobTemplate.restartsInPlace(job.getSpec()) ? 0 : progress.failed)
         .put("completedIndexes", progress.completedIndexes)
         .put("failedIndexes", progress.failedIndexes);
     return client.resource(job).subresource("status").patch(MERGE, patch.toString());

@@ -87,7 +87,11 @@ final class Launcher {
           // The two traces are only comparable for one build.
           case LaunchBlocking ->
               ranked.stream().filter(candidate -> Moves.isOf(last, candidate)).toList();
-          case Relocation, CpuFallback -> List.of();
+          case Relocation ->
+              last.architecture == null
+                  ? List.of()
+                  : ranked.stream().filter(candidate -> Moves.isOf(last, candidate)).toList();
+          case CpuFallback -> List.of();
         };
     return Stream.concat(preferred.stream(), ranked.stream()).distinct().toList();
   }
@@ -135,7 +139,7 @@ final class Launcher {
     try {
       job = create(pass, attempt, plan);
     } catch (KubernetesClientException e) {
-      if (!ApiErrors.isRefusal(e)) {
+      if (ApiErrors.isConflict(e)) {
         throw e;
       }
       refused(pass, ApiErrors.message(e));
@@ -225,7 +229,7 @@ final class Launcher {
         if (Owners.controls(pass.gpuJob(), existing)) {
           return jobs.fresh(pass, attempt).orElseThrow(() -> e);
         }
-        if (existing.isMarkedForDeletion() || isLeftOver(pass, existing)) {
+        if (isLeftOver(pass, existing)) {
           throw e;
         }
         pass.warn(
@@ -238,16 +242,18 @@ final class Launcher {
   }
 
   /**
-   * The Job of a deleted GpuJob of the same name, which the garbage collector is about to remove.
+   * A Job that is being deleted, or that of a deleted GpuJob of the same name, is worth a short
+   * wait.
    */
   private static boolean isLeftOver(Pass pass, Job job) {
     boolean recent = Times.created(pass.gpuJob()).plusSeconds(30).isAfter(Instant.now());
     return recent
-        && Owners.controller(job)
-            .filter(owner ->
-                owner.getKind().equals(pass.gpuJob().getKind())
-                    && owner.getName().equals(pass.gpuJob().getMetadata().getName()))
-            .isPresent();
+        && (job.isMarkedForDeletion()
+            || Owners.controller(job)
+                .filter(owner ->
+                    owner.getKind().equals(pass.gpuJob().getKind())
+                        && owner.getName().equals(pass.gpuJob().getMetadata().getName()))
+                .isPresent());
   }
 
   private void warnOfGaps(Pass pass, List<Build> all) {

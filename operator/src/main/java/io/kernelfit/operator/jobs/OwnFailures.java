@@ -8,6 +8,7 @@ import io.fabric8.kubernetes.api.model.batch.v1.PodFailurePolicy;
 import io.fabric8.kubernetes.api.model.batch.v1.PodFailurePolicyOnExitCodesRequirement;
 import io.fabric8.kubernetes.api.model.batch.v1.PodFailurePolicyRule;
 import io.kernelfit.api.job.Attempt;
+import io.kernelfit.api.job.Progress;
 import io.kernelfit.operator.failures.Ending;
 import io.kernelfit.operator.failures.Finding;
 import io.kernelfit.operator.fleet.GpuPods;
@@ -49,20 +50,33 @@ final class OwnFailures {
                 Ending.of(pod).stream().anyMatch(ending -> ending.exitCode() != 0) ? 1 : 0);
       }
     }
-    return count;
+    // The Job also remembers failed pods that are gone. Once it is failing, it counts those that it
+    // stops.
+    int remembered =
+        Mirror.failure(job).isPresent()
+            ? 0
+            : requireNonNullElse(Mirror.statusOf(job).getFailed(), 0) - misplaced.size();
+    return Math.max(count, remembered);
   }
 
   /**
-   * The Job's failed indexes, less those that a misplaced pod helped to fail, or that never had a
-   * failed pod.
+   * Before a Job is stopped: its failed indexes, less those that a misplaced pod helped to fail.
    */
-  static @Nullable String failedIndexes(
-      Attempt attempt, Job job, List<Pod> pods, List<Finding> findings) {
+  static @Nullable String failedIndexes(Job job, List<Finding> findings) {
     BitSet failed = Indexes.parse(Mirror.statusOf(job).getFailedIndexes());
-    BitSet own = indexes(pods.stream().filter(pod -> GpuPods.inPhase(pod, "Failed")));
-    own.andNot(indexes(misplaced(findings)));
-    own.or(Indexes.parse(attempt.inherited == null ? null : attempt.inherited.failedIndexes));
-    failed.and(own);
+    failed.andNot(indexes(misplaced(findings)));
+    return failed.isEmpty() ? null : Indexes.format(failed);
+  }
+
+  /**
+   * Stopping a Job fails the indexes that were running, so a new one counts only if its failed pod
+   * is there to show.
+   */
+  static @Nullable String failedIndexesAtTheEnd(
+      Progress before, Job job, List<Pod> pods, List<Finding> findings) {
+    BitSet failed = Indexes.parse(failedIndexes(job, findings));
+    failed.and(indexes(pods.stream().filter(pod -> GpuPods.inPhase(pod, "Failed"))));
+    failed.or(Indexes.parse(before.failedIndexes));
     return failed.isEmpty() ? null : Indexes.format(failed);
   }
 

@@ -97,16 +97,18 @@ final class Recovery {
         Stream.concat(replacement.suspectNodes.stream(), faulty).distinct().limit(16).toList();
   }
 
+  static int backoffLimit(GpuJobSpec spec) {
+    return requireNonNullElse(
+        spec.getBackoffLimit(),
+        spec.getBackoffLimitPerIndex() == null ? DEFAULT_BACKOFF_LIMIT : Integer.MAX_VALUE);
+  }
+
   private static boolean mayRunAgain(GpuJobSpec spec, Job job, int ownFailures) {
-    int limit =
-        requireNonNullElse(
-            spec.getBackoffLimit(),
-            spec.getBackoffLimitPerIndex() == null ? DEFAULT_BACKOFF_LIMIT : Integer.MAX_VALUE);
     // A work queue starts no pod once one has succeeded.
     boolean drained =
         job.getSpec().getCompletions() == null
             && requireNonNullElse(Mirror.statusOf(job).getSucceeded(), 0) > 0;
-    return ownFailures <= limit
+    return ownFailures <= backoffLimit(spec)
         && !drained
         && !Mirror.succeeds(job)
         && Mirror.failure(job)

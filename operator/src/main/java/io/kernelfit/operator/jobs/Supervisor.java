@@ -10,6 +10,7 @@ import io.kernelfit.api.job.GpuJobStatus.Phase;
 import io.kernelfit.api.job.Replacement;
 import io.kernelfit.api.job.Replacement.Cause;
 import io.kernelfit.operator.Settings;
+import io.kernelfit.operator.failures.Ending;
 import io.kernelfit.operator.failures.Finding;
 import io.kernelfit.operator.failures.Inquest;
 import io.kernelfit.operator.fleet.Fleet;
@@ -75,6 +76,11 @@ final class Supervisor {
       replacement =
           Recovery.decide(pass, attempt, job, pods, findings, settings.maxRelocations())
               .or(() -> move(pass, attempt, job, pods));
+      replacement.ifPresent(
+          each -> each.progress.failedIndexes = OwnFailures.failedIndexes(job, findings));
+      if (replacement.isEmpty() && awaitsLogs(pass, job, pods)) {
+        return;
+      }
     }
     if (replacement.isPresent()) {
       attempt.replacement = replacement.get();
@@ -100,6 +106,24 @@ final class Supervisor {
             Boolean.TRUE.equals(pass.options().strict) ? Integer.MAX_VALUE : SAMPLED_SUCCESSES);
     Explanation.failures(pass, attempt, findings);
     return findings;
+  }
+
+  /**
+   * Under {@code gpu.strict}, a success is not reported while a log that could undo it is still
+   * being tried.
+   */
+  private boolean awaitsLogs(Pass pass, Job job, List<Pod> pods) {
+    List<Ending> unchecked =
+        Boolean.TRUE.equals(pass.options().strict) ? inquest.unchecked(pods) : List.of();
+    if (unchecked.stream().anyMatch(inquest::mayYetBeRead)) {
+      pass.again(Duration.ofSeconds(2));
+      return Mirror.succeeds(job);
+    }
+    if (!unchecked.isEmpty()) {
+      pass.warn(
+          "gpu.strict could not read the log of every pod, so a fallback to the CPU may have gone unseen.");
+    }
+    return false;
   }
 
   private Job update(Pass pass, Attempt attempt, Job job) {

@@ -25,9 +25,19 @@ import org.jspecify.annotations.Nullable;
 @Singleton
 final class ContainerEnv {
 
+  private static final int MAX_SOURCES = 32;
+  private static final int MAX_VARIABLES = 64;
+  private static final int MAX_VALUE = 4096;
+  private static final int CACHE_BYTES = 16 << 20;
+
   private final KubernetesClient client;
   private final Cache<String, Map<String, String>> configMaps =
-      Caffeine.newBuilder().maximumSize(200).expireAfterWrite(Duration.ofSeconds(5)).build();
+      Caffeine.newBuilder()
+          .maximumWeight(CACHE_BYTES)
+          .<String, Map<String, String>>weigher((_, data) ->
+              1000 + data.values().stream().mapToInt(value -> 150 + value.length()).sum())
+          .expireAfterWrite(Duration.ofSeconds(5))
+          .build();
 
   ContainerEnv(KubernetesClient client) {
     this.client = client;
@@ -35,11 +45,11 @@ final class ContainerEnv {
 
   Map<String, String> of(String namespace, Container container) {
     Map<String, String> env = new HashMap<>();
-    for (EnvFromSource source : container.getEnvFrom()) {
+    for (EnvFromSource source : container.getEnvFrom().stream().limit(MAX_SOURCES).toList()) {
       if (source.getConfigMapRef() != null) {
         data(namespace, source.getConfigMapRef().getName())
             .forEach(
-                (key, value) -> env.put(Objects.toString(source.getPrefix(), "") + key, value));
+                (key, value) -> put(env, Objects.toString(source.getPrefix(), "") + key, value));
       }
     }
     for (EnvVar variable : container.getEnv()) {
@@ -47,11 +57,17 @@ final class ContainerEnv {
           variable.getValueFrom() == null ? null : variable.getValueFrom().getConfigMapKeyRef();
       if (key != null && Workloads.isRelevant(String.valueOf(variable.getName()))) {
         Optional.ofNullable(data(namespace, key.getName()).get(String.valueOf(key.getKey())))
-            .ifPresent(value -> env.put(variable.getName(), value));
+            .ifPresent(value -> put(env, variable.getName(), value));
       }
     }
     env.putAll(Workloads.literalEnv(container));
     return Workloads.relevant(env);
+  }
+
+  private static void put(Map<String, String> env, String name, String value) {
+    if (Workloads.isRelevant(name) && (env.size() < MAX_VARIABLES || env.containsKey(name))) {
+      env.put(name, value.substring(0, Math.min(value.length(), MAX_VALUE)));
+    }
   }
 
   private Map<String, String> data(String namespace, @Nullable String name) {

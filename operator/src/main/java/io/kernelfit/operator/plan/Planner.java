@@ -122,7 +122,12 @@ public final class Planner {
       @Nullable ImageRecord record,
       Map<String, String> variables) {
     String identity = record == null ? PodImages.name(container) : record.digest();
-    String workload = WorkloadKey.of(identity, question.pod(), container, variables);
+    String workload =
+        WorkloadKey.of(
+            record == null ? identity + " " + question.options().builtFor : identity,
+            question.pod(),
+            container,
+            variables);
     List<Exclusion> own =
         question.exclusions().stream().filter(each -> each.workload.equals(workload)).toList();
     List<Exclusion> learned =

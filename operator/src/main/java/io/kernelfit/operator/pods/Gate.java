@@ -2,6 +2,8 @@ package io.kernelfit.operator.pods;
 
 import static java.util.stream.Collectors.joining;
 
+import com.github.benmanes.caffeine.cache.Cache;
+import com.github.benmanes.caffeine.cache.Caffeine;
 import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.KubernetesClientException;
@@ -44,6 +46,10 @@ final class Gate {
   private static final Logger LOG = LoggerFactory.getLogger(Gate.class);
   private static final Duration POLL = Duration.ofSeconds(10);
 
+  private static final Duration GRACE = Duration.ofSeconds(30);
+
+  private final Cache<String, Instant> firstSeen =
+      Caffeine.newBuilder().expireAfterAccess(Duration.ofMinutes(10)).build();
   private final KubernetesClient client;
   private final Planner planner;
   private final Fleet fleet;
@@ -74,7 +80,13 @@ final class Gate {
     if (!PodScope.covers(pod)) {
       return release(pod, "NothingToPlace");
     }
-    Instant deadline = Times.created(pod).plus(settings.releaseAfter());
+    // After an outage of ours, the registry still gets its chance to answer.
+    Instant chance =
+        firstSeen
+            .get(pod.getMetadata().getUid(), _ -> Instant.now())
+            .plus(Collections.min(List.of(settings.releaseAfter(), GRACE)));
+    Instant deadline =
+        Collections.max(List.of(Times.created(pod).plus(settings.releaseAfter()), chance));
     boolean overdue = !settings.strict() && !Instant.now().isBefore(deadline);
     Answer answer = place(pod, overdue ? Purpose.PLACE_OVERDUE_POD : Purpose.PLACE_POD, wake);
     if (answer instanceof Plan) {

@@ -22,6 +22,7 @@ public final class PodAnnotations {
 
   public static final String BUILT_FOR = Api.GROUP + "/built-for";
 
+  private static final int MAX_ITEMS = 128;
   private static final String PREFIX = Api.GROUP + "/";
   private static final Set<String> YES = Set.of("true", "yes", "on", "1", "enabled");
   private static final Set<String> NO = Set.of("false", "no", "off", "0", "disabled");
@@ -101,11 +102,27 @@ public final class PodAnnotations {
       text = text.substring(1, text.length() - 1);
     }
     List<String> items = new ArrayList<>();
-    for (String item : text.split("[\\r\\n]+|,(?![^{]*\\})", -1)) {
-      String bare = item.strip().replaceFirst("^- +", "").replaceAll("^[\"']|[\"']$", "");
-      if (!bare.isEmpty()) {
-        items.add(bare);
+    int braces = 0;
+    int start = 0;
+    for (int i = 0; i <= text.length(); i++) {
+      char next = i < text.length() ? text.charAt(i) : '\n';
+      braces = next == '{' ? braces + 1 : next == '}' ? Math.max(0, braces - 1) : braces;
+      if (next == '\n' || next == '\r' || (next == ',' && braces == 0)) {
+        String bare =
+            text.substring(start, i)
+                .strip()
+                .replaceFirst("^- +", "")
+                .replaceAll("^[\"']|[\"']$", "");
+        if (!bare.isEmpty()) {
+          items.add(bare);
+        }
+        start = i + 1;
+        braces = 0;
       }
+    }
+    if (items.size() > MAX_ITEMS) {
+      throw new IllegalArgumentException(
+          "a list has " + items.size() + " items, and the limit is " + MAX_ITEMS);
     }
     return items;
   }

@@ -56,4 +56,13 @@ class PodAnnotationsTest {
     assertThat(annotations).containsKey("kernelfit.io/built-for");
     assertThat(PodAnnotations.unknown(annotations)).isEmpty();
   }
+
+  @Test
+  void aListIsLimitedAsInAGpuJob() {
+    assertThat(PodAnnotations.options(Map.of("kernelfit.io/ignore", ",".repeat(250_000))).ignore)
+        .isEmpty();
+    assertThatThrownBy(
+            () -> PodAnnotations.options(Map.of("kernelfit.io/ignore", "a,".repeat(129))))
+        .hasMessageContaining("the limit is 128");
+  }
 }
