@@ -11,13 +11,7 @@ import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.KubernetesClientException;
 import io.kernelfit.api.Api;
 import io.kernelfit.api.GatedPods;
-import io.kernelfit.api.Pages;
-import io.kernelfit.core.gpu.ComputeCapability;
-import io.kernelfit.placement.labels.FeatureDiscovery;
-import io.kernelfit.placement.labels.LabelKeys;
-import io.kernelfit.placement.labels.NodeLabels;
 import io.kernelfit.placement.pod.ProbeJob;
-import io.kernelfit.placement.survey.FleetNode;
 import java.net.HttpURLConnection;
 import java.time.Duration;
 import java.time.Instant;
@@ -25,22 +19,11 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.Optional;
-import java.util.Set;
-import java.util.TreeMap;
-import java.util.TreeSet;
 import java.util.function.Function;
-import java.util.stream.Stream;
 
 /** Checks that an install is sound. */
 public final class Doctor {
   private static final Duration STUCK = Duration.ofMinutes(10);
-  private static final List<String> POOL_LABELS =
-      List.of(
-          "karpenter.sh/nodepool",
-          "eks.amazonaws.com/nodegroup",
-          "cloud.google.com/gke-nodepool",
-          "kubernetes.azure.com/agentpool");
 
   /** How one check went. */
   public enum Level {
@@ -64,8 +47,8 @@ public final class Doctor {
     attempt("operator", this::operator);
     attempt("webhook", this::webhook);
     attempt("agent", this::agent);
-    attempt("nodes", this::nodes);
-    attempt("node pools", this::pools);
+    attempt("nodes", new LabelChecks(client)::nodes);
+    attempt("node pools", new LabelChecks(client)::pools);
     attempt("gates", this::gates);
     return checks;
   }
@@ -229,95 +212,6 @@ public final class Doctor {
             Objects.equals(status.getNumberReady(), status.getDesiredNumberScheduled()),
             count,
             count));
-  }
-
-  private List<Check> nodes(String subject) {
-    Map<String, List<String>> trouble = new TreeMap<>();
-    List<String> labelled = new ArrayList<>();
-    Pages.forEach(
-        client.nodes(),
-        raw -> {
-          FleetNode node = FleetNode.of(raw);
-          if (node.hasGpus()) {
-            nodeProblem(node)
-                .ifPresentOrElse(
-                    problem ->
-                        trouble.computeIfAbsent(problem, _ -> new ArrayList<>()).add(node.name()),
-                    () -> labelled.add(node.name()));
-          }
-        });
-    List<Check> results = new ArrayList<>();
-    results.add(
-        new Check(
-            labelled.isEmpty() ? Level.WARNING : Level.OK,
-            subject,
-            labelled.size() + " GPU nodes can take work"));
-    trouble.forEach((problem, names) ->
-        results.add(new Check(Level.PROBLEM, subject, some(names) + ": " + problem)));
-    return results;
-  }
-
-  private static Optional<String> nodeProblem(FleetNode node) {
-    if ("false".equals(node.labels().get(LabelKeys.VALIDATED))) {
-      return Optional.of("failed validation; see `kubectl get gpunodes`");
-    }
-    if (node.profile().isEmpty()) {
-      return Optional.of(
-          "offers GPUs but has no kernelfit labels; does the agent's nodeSelector reach it?");
-    }
-    Map<String, String> expected = NodeLabels.of(node.profile().get());
-    List<String> wrong =
-        expected.keySet().stream()
-            .filter(key ->
-                !key.equals(LabelKeys.PRODUCT)
-                    && !Objects.equals(expected.get(key), node.labels().get(key)))
-            .toList();
-    if (!wrong.isEmpty()) {
-      return Optional.of(
-          "mislabelled, since "
-              + some(wrong)
-              + " do not agree with its other labels; `kernelfit pool-labels` prints a whole set");
-    }
-    String nvidia = FeatureDiscovery.derive(node.labels()).get(LabelKeys.CUDA_ARCH);
-    return nvidia == null
-            || node.profile().get().capabilities().contains(ComputeCapability.parse(nvidia))
-        ? Optional.empty()
-        : Optional.of(
-            "mislabelled, since NVIDIA's labels show a GPU of " + nvidia + " and ours do not");
-  }
-
-  /**
-   * An autoscaler plans with one set of labels for a pool, so a pool of several kinds misleads it.
-   */
-  private List<Check> pools(String subject) {
-    Map<String, Set<String>> kinds = new TreeMap<>();
-    for (FleetNode node : Nodes.read(client)) {
-      POOL_LABELS.stream()
-          .flatMap(key -> Stream.ofNullable(node.labels().get(key)))
-          .findFirst()
-          .ifPresent(pool ->
-              node.profile()
-                  .ifPresent(profile ->
-                      kinds
-                          .computeIfAbsent(pool, _ -> new TreeSet<>())
-                          .add(profile.capabilities() + " with CUDA " + profile.driver())));
-    }
-    List<Check> results = new ArrayList<>();
-    kinds.forEach((pool, found) -> {
-      if (found.size() > 1) {
-        results.add(
-            new Check(
-                Level.WARNING,
-                subject,
-                pool
-                    + " has nodes of "
-                    + String.join(" and ", found)
-                    + ", so one set of template labels is wrong for some"));
-      }
-    });
-    return results.isEmpty()
-        ? List.of(new Check(Level.OK, subject, kinds.size() + " pools, each with one kind of node"))
-        : results;
   }
 
   private List<Check> gates(String subject) {

@@ -1,10 +1,8 @@
 package io.kernelfit.operator.jobs;
 
-import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
 import io.fabric8.kubernetes.api.model.batch.v1.Job;
-import io.fabric8.kubernetes.client.KubernetesClientException;
 import io.kernelfit.api.job.Attempt;
 import io.kernelfit.api.job.Debug.LaunchBlocking;
 import io.kernelfit.api.job.GpuJobStatus.Phase;
@@ -12,13 +10,10 @@ import io.kernelfit.api.job.Replacement.Cause;
 import io.kernelfit.operator.fleet.Fleet;
 import io.kernelfit.operator.images.Exclusions;
 import io.kernelfit.operator.jobs.Builds.Build;
-import io.kernelfit.operator.kube.ApiErrors;
 import io.kernelfit.operator.kube.Json;
-import io.kernelfit.operator.kube.Owners;
 import io.kernelfit.operator.kube.Reason;
 import io.kernelfit.operator.kube.Times;
 import io.kernelfit.operator.plan.Answer;
-import io.kernelfit.operator.plan.Claims;
 import io.kernelfit.operator.plan.Plan;
 import io.kernelfit.placement.need.SpecRules;
 import io.kernelfit.placement.survey.Candidate;
@@ -32,7 +27,6 @@ import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 
 /** Starts a GpuJob's next attempt: reads the images, chooses a build, and creates the Job. */
 @Singleton
@@ -43,14 +37,12 @@ final class Launcher {
   private static final Duration POLL = Duration.ofSeconds(10);
 
   private final Builds builds;
-  private final Jobs jobs;
-  private final Claims claims;
+  private final JobCreation creation;
   private final Fleet fleet;
 
-  Launcher(Builds builds, Jobs jobs, Claims claims, Fleet fleet) {
+  Launcher(Builds builds, JobCreation creation, Fleet fleet) {
     this.builds = builds;
-    this.jobs = jobs;
-    this.claims = claims;
+    this.creation = creation;
     this.fleet = fleet;
   }
 
@@ -135,18 +127,8 @@ final class Launcher {
     Explanation.scanned(pass, plan);
     warnOfGaps(pass, all);
     pass.status().phase = Phase.Pending;
-    Job job;
-    try {
-      job = create(pass, attempt, plan);
-    } catch (KubernetesClientException e) {
-      if (ApiErrors.isConflict(e)) {
-        throw e;
-      }
-      refused(pass, ApiErrors.message(e));
-      return;
-    }
+    Job job = creation.attempt(pass, attempt, plan).orElse(null);
     if (job == null) {
-      refused(pass, "other Jobs have the names " + JobNames.of(pass.gpuJob(), attempt.number));
       return;
     }
     // A Job that was there already may have been made from other digests.
@@ -200,62 +182,6 @@ final class Launcher {
     return attempt;
   }
 
-  /** Gives null if others have taken every name. */
-  private @Nullable Job create(Pass pass, Attempt attempt, @Nullable Plan plan) {
-    if (plan != null) {
-      plan.placement()
-          .deviceSelectors()
-          .forEach((claim, selector) ->
-              claims.createNarrowed(
-                  pass.gpuJob(),
-                  JobNames.claimTemplate(pass.gpuJob(), claim, selector),
-                  requireNonNull(plan.claims().get(claim)),
-                  selector));
-    }
-    List<String> suspects =
-        pass.attempt()
-            .map(last -> last.replacement)
-            .map(replacement -> replacement.suspectNodes)
-            .orElse(List.of());
-    for (String name : JobNames.of(pass.gpuJob(), attempt.number)) {
-      attempt.job = name;
-      try {
-        return jobs.create(JobTemplate.job(pass.gpuJob(), attempt, plan, suspects));
-      } catch (KubernetesClientException e) {
-        if (!ApiErrors.isConflict(e)) {
-          throw e;
-        }
-        Job existing = jobs.named(pass, name).orElseThrow(() -> e);
-        if (Owners.controls(pass.gpuJob(), existing)) {
-          return jobs.fresh(pass, attempt).orElseThrow(() -> e);
-        }
-        if (isLeftOver(pass, existing)) {
-          throw e;
-        }
-        pass.warn(
-            "The Job "
-                + name
-                + " is not this GpuJob's. It was left alone, and another name was used.");
-      }
-    }
-    return null;
-  }
-
-  /**
-   * A Job that is being deleted, or that of a deleted GpuJob of the same name, is worth a short
-   * wait.
-   */
-  private static boolean isLeftOver(Pass pass, Job job) {
-    boolean recent = Times.created(pass.gpuJob()).plusSeconds(30).isAfter(Instant.now());
-    return recent
-        && (job.isMarkedForDeletion()
-            || Owners.controller(job)
-                .filter(owner ->
-                    owner.getKind().equals(pass.gpuJob().getKind())
-                        && owner.getName().equals(pass.gpuJob().getMetadata().getName()))
-                .isPresent());
-  }
-
   private void warnOfGaps(Pass pass, List<Build> all) {
     if (pass.spec().variants.isEmpty()) {
       return;
@@ -273,20 +199,6 @@ final class Launcher {
     warnings.stream()
         .filter(pass::warn)
         .forEach(warning -> pass.notice(Reason.VariantsLeaveGap, warning));
-  }
-
-  /** A quota or a policy can change, so it is tried again, less and less often. */
-  private static void refused(Pass pass, String why) {
-    String message = "The Job could not be created: " + why;
-    if (pass.set(Pass.JOB_CREATED, false, "JobRefused", message)) {
-      pass.notice(Reason.JobRefused, message);
-    }
-    long waited =
-        Duration.between(
-                Times.parse(pass.condition(Pass.JOB_CREATED).orElseThrow().getLastTransitionTime()),
-                Instant.now())
-            .toSeconds();
-    pass.again(Duration.ofSeconds(Math.clamp(waited / 2, 2, 300)));
   }
 
   /**
