@@ -3,6 +3,7 @@
 # no driver meets a compression format or an architecture that it does not know.
 
 NVCC ?= nvcc
+LLVM ?= /usr/lib/llvm-19/bin
 PTXAS := $(dir $(realpath $(shell command -v $(NVCC))))ptxas
 SOURCE := src/main/cuda
 DIR := target/cuda/io/kernelfit/kernels
@@ -35,6 +36,16 @@ $(eval $(call module,tf32,wmma.cu,80,8.0,$(FROM_80)))
 # fp8 mma came with PTX 8.4. Every GPU that has no cubin here needs a newer driver than that anyway.
 $(eval $(call module,fp8,fp8.cu,89,8.4,$(FROM_89)))
 $(eval $(call module,fp8,fp8.cu,90a,8.0,90a))
+
+# One code object for each of AMD's processors that this clang knows, for any XNACK and ECC mode.
+# Version 4 is the one that ROCm 5, 6 and 7 all load.
+GFX := 900 902 904 906 908 909 90a 90c 942 1010 1011 1012 1013 1030 1031 1032 1033 1034 1035 1036 \
+  1100 1101 1102 1103 1150 1151 1152 1200 1201
+FILES += $(GFX:%=$(DIR)/hip.gfx%.hsaco)
+$(DIR)/hip.gfx%.hsaco: src/main/hip/mix.hip Makefile
+	mkdir -p $(DIR)
+	$(LLVM)/clang -x hip -nogpuinc -nogpulib -O2 -Wall -Werror -mcode-object-version=4 \
+	  --offload-device-only --no-gpu-bundle-output --offload-arch=gfx$* -o $@ $<
 
 $(DIR)/index: $(FILES)
 	printf '%s\n' $(notdir $^) >$@

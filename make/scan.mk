@@ -1,4 +1,4 @@
-.PHONY: bench-scan check-cuobjdump fuzz
+.PHONY: bench-scan check-cuobjdump check-llvm fuzz
 
 bench-scan: build setup-cluster ## Times a scan of a 4.2 GB image against pulling it, and measures memory
 	$(TOOLS) e2e/bench/scan.sh
@@ -6,6 +6,10 @@ bench-scan: build setup-cluster ## Times a scan of a 4.2 GB image against pullin
 check-cuobjdump: setup ## Compares the scanner with cuobjdump on the directories in PACKAGES
 	@test -n "$(PACKAGES)" || { echo "give directories, as in PACKAGES='/opt/conda /usr/local/cuda'" >&2; exit 2; }
 	$(MVN) -Dquick -pl scanner -am test -Dtest=CuobjdumpTest -Dpackages="$(abspath $(PACKAGES))"
+
+check-llvm: setup ## Compares the scanner with clang-offload-bundler on the directories in PACKAGES
+	@test -n "$(PACKAGES)" || { echo "give directories, as in PACKAGES=/opt/rocm/lib" >&2; exit 2; }
+	$(MVN) -Dquick -pl scanner -am test -Dtest=LlvmToolsTest -Dpackages="$(abspath $(PACKAGES))"
 
 fuzz: setup ## Fuzzes each of the scanner's parsers with Jazzer, for FUZZ_TIME (default 60s)
 	$(TOOLS) scanner/fuzz.sh $(FUZZ_TIME)

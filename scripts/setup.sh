@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # Finds or installs what a build needs, and writes .local/tools.env.
 #
-#   setup.sh            JDK 25, Maven and nvcc
+#   setup.sh            JDK 25, Maven, nvcc and clang
 #   setup.sh cluster    also Kubernetes, etcd, Helm, crane and a registry
 #   setup.sh kubelets   also the kubelet and Helm 4
 #
@@ -15,6 +15,7 @@ ROOT=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 TOOLS=${KERNELFIT_TOOLS:-${XDG_CACHE_HOME:-$HOME/.cache}/kernelfit}
 # The one CUDA release that compiles for everything from sm_50 to sm_121.
 CUDA=12.9
+CLANG=19
 KUBERNETES=${KUBERNETES_VERSION:-1.34.3}
 CLUSTER=cluster${KUBERNETES_VERSION:+-$KUBERNETES_VERSION}
 
@@ -64,6 +65,16 @@ find_nvcc() {
   fi
 }
 
+# For AMD's GPUs. It compiles HIP without any part of ROCm.
+find_clang() {
+  LLVM=/usr/lib/llvm-$CLANG/bin
+  if [[ ! -x $LLVM/clang || ! -x $LLVM/ld.lld || ! -x $LLVM/clang-offload-bundler ]]; then
+    conda_env llvm "clang-$CLANG" "clang-tools=$CLANG" "lld=$CLANG"
+    LLVM=$TOOLS/llvm/bin
+    [[ -e $LLVM/clang ]] || ln -s "clang-$CLANG" "$LLVM/clang"
+  fi
+}
+
 find_cluster_programs() {
   local program
   have openssl || die "openssl is missing; the test cluster's certificates are made with it."
@@ -97,12 +108,13 @@ EXTRA_PATH=
 find_jdk
 find_maven
 find_nvcc
+find_clang
 if (($#)); then
   find_cluster_programs "$1"
   find_registry
 fi
 [[ ${1:-} != kubelets ]] || conda_env helm4 kubernetes-helm=4.2.0
 
-printf 'export JAVA_HOME=%q NVCC=%q CUOBJDUMP=%q KERNELFIT_TOOLS=%q PATH=%q:"$PATH"\n' \
-  "$JDK" "$CUDA_BIN/nvcc" "$CUDA_BIN/cuobjdump" "$TOOLS" \
+printf 'export JAVA_HOME=%q NVCC=%q CUOBJDUMP=%q LLVM=%q KERNELFIT_TOOLS=%q PATH=%q:"$PATH"\n' \
+  "$JDK" "$CUDA_BIN/nvcc" "$CUDA_BIN/cuobjdump" "$LLVM" "$TOOLS" \
   "$ROOT/bin:$JDK/bin:$TOOLS/$CLUSTER/bin:$TOOLS/registry/usr/bin$EXTRA_PATH" >"$ROOT/.local/tools.env"

@@ -136,3 +136,17 @@ agent:
   podLabels: {}
   podAnnotations: {}
   env: []
+  # A second DaemonSet for AMD's nodes. It is privileged, since the driver shows a GPU only to a
+  # container that may open it. It shares the settings above, except those for reaching the GPUs.
+  amd:
+    enabled: true
+    # Lets a failed HIP kernel fail the node. Without it the node stays pending, and gets work.
+    strict: false
+    # The kernel needs the HIP runtime: the node's ROCm folder, such as /opt/rocm, or an agent
+    # image that has it. With neither, the GPUs are detected and labelled, and no kernel runs.
+    rocmDir: ""
+    image: ""
+    # With neither of these, it runs where AMD's GPU operator or node labeller tells of a GPU.
+    # They must not select a node that the agent above runs on.
+    nodeSelector: {}
+    affinity: {}

@@ -54,8 +54,8 @@ spec:
                       description: Where not to run again.
                       properties:
                         architecture:
-                          description: A compute capability such as 8.0, or a mixed
-                            node's set such as 7.5+8.9.
+                          description: A compute capability such as 8.0, an AMD processor
+                            such as gfx942, or a mixed node's set such as 7.5+8.9.
                           type: string
                         driver:
                           description: The CUDA version of a driver that did not match

@@ -88,14 +88,14 @@ spec:
                 properties:
                   builtFor:
                     description: The targets that the images were built for, as typed
-                      for nvcc, CMake or PyTorch. No registry is then read.
+                      for nvcc, hipcc, CMake or PyTorch. No registry is then read.
                     maxLength: 2048
                     minLength: 1
                     type: string
                     x-kubernetes-validations:
                     - message: builtFor must be a list of targets, such as "8.0;8.6+PTX"
                         or "sm_80,compute_80"
-                      rule: self.matches(r'(?i)[0-9][0-9.]|all|kepler|maxwell|pascal|volta|turing|ampere|ada|hopper|blackwell|rubin')
+                      rule: self.matches(r'(?i)[0-9][0-9.]|all|kepler|maxwell|pascal|volta|turing|ampere|ada|hopper|blackwell|rubin|amdgcnspirv|gfx9')
                   features:
                     description: Tensor-core formats that the node must have proven.
                     items:
@@ -121,8 +121,8 @@ spec:
                     - Deny
                     type: string
                   minCapability:
-                    description: The lowest compute capability, for needs that no
-                      binary shows.
+                    description: The lowest compute capability on NVIDIA's nodes,
+                      for needs that no binary shows.
                     maxLength: 16
                     type: string
                     x-kubernetes-validations:
@@ -3599,6 +3599,19 @@ spec:
                       minLength: 1
                       pattern: ^[A-Za-z0-9][-+._A-Za-z0-9]*$
                       type: string
+                    resources:
+                      additionalProperties:
+                        additionalProperties:
+                          format: int32
+                          maximum: 2.147483647E9
+                          minimum: -2.147483648E9
+                          type: integer
+                        type: object
+                      description: 'GPU resources by container name, such as {train:
+                        {amd.com/gpu: 1}}. They replace that container''s GPU resources
+                        in the template.'
+                      maxProperties: 32
+                      type: object
                   required:
                   - images
                   - name
@@ -3684,8 +3697,9 @@ spec:
                       items:
                         properties:
                           architecture:
-                            description: A compute capability such as 8.0, or a mixed
-                              node's set such as 7.5+8.9.
+                            description: A compute capability such as 8.0, an AMD
+                              processor such as gfx942, or a mixed node's set such
+                              as 7.5+8.9.
                             type: string
                           driver:
                             description: The CUDA version of a driver that did not
@@ -3754,8 +3768,9 @@ spec:
                           items:
                             properties:
                               architecture:
-                                description: A compute capability such as 8.0, or
-                                  a mixed node's set such as 7.5+8.9.
+                                description: A compute capability such as 8.0, an
+                                  AMD processor such as gfx942, or a mixed node's
+                                  set such as 7.5+8.9.
                                 type: string
                               driver:
                                 description: The CUDA version of a driver that did

@@ -61,7 +61,8 @@ spec:
               driver:
                 properties:
                   cuda:
-                    description: The newest CUDA version that it supports.
+                    description: The newest CUDA version that it supports. Empty for
+                      AMD's.
                     type: string
                   version:
                     description: Such as 580.65.06. Empty where there is no NVML.
@@ -108,13 +109,16 @@ spec:
                     device:
                       properties:
                         capability:
-                          description: The compute capability, such as 8.9.
+                          description: The compute capability, such as 8.9, or AMD's
+                            target ID, such as gfx942:sramecc+:xnack-.
                           type: string
                         gpuClass:
-                          description: geforce, workstation or datacenter.
+                          description: geforce, workstation or datacenter. AMD's are
+                            discrete or integrated.
                           type: string
                         index:
-                          description: The GPU's number in nvidia-smi.
+                          description: The GPU's number in nvidia-smi, or in ROCm's
+                            order.
                           type: integer
                         memoryMiB:
                           description: A slice's own memory. 0 where it cannot be

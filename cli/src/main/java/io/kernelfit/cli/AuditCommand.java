@@ -93,7 +93,7 @@ final class AuditCommand implements Callable<Integer> {
           .out()
           .print(
               audit.reviews().isEmpty()
-                  ? "No running pod asks for an NVIDIA GPU.\n"
+                  ? "No running pod asks for a GPU.\n"
                   : ReviewReport.matrix(audit.reviews()));
       audit.notes().forEach(note -> console.out().println("note: " + SafeText.line(note, 1500)));
       audit

@@ -10,6 +10,7 @@ import io.kernelfit.cli.print.JsonOutput;
 import io.kernelfit.cli.print.ReviewReport;
 import io.kernelfit.core.fit.Judgement;
 import io.kernelfit.core.fit.Verdict;
+import io.kernelfit.core.gpu.Vendor;
 import io.kernelfit.placement.need.ContainerNeed;
 import io.kernelfit.placement.need.Limits;
 import io.kernelfit.placement.need.Needs;
@@ -20,9 +21,11 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.TreeSet;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
@@ -36,23 +39,34 @@ record ClusterCheck(Console console, boolean json) {
         judgements.containsKey(ContainerNeed.ANY_CPU)
             ? null
             : List.copyOf(new TreeSet<>(judgements.keySet()));
-    Needs needs =
-        new Needs(
-            List.of(new ContainerNeed("", judgements, List.of(), List.of())), Limits.NONE, cpus);
-    List<Review.Row> rows =
-        Review.rows(
-            "",
-            new Placement(needs),
-            OwnConstraints.NONE,
-            nodes.stream().filter(node -> node.profile().isPresent()).toList());
+    List<FleetNode> labelled = nodes.stream().filter(node -> node.profile().isPresent()).toList();
+    List<Vendor> present = labelled.stream().map(FleetNode::vendor).distinct().sorted().toList();
+    List<Vendor> meant =
+        present.stream()
+            .filter(vendor ->
+                judgements.values().stream()
+                    .anyMatch(judgement -> judgement.vendors().contains(vendor)))
+            .toList();
+    List<Review.Row> rows = new ArrayList<>();
+    Set<String> warnings = new LinkedHashSet<>();
+    // A pod asks for one vendor's GPUs, so the other's nodes matter only where there are no better.
+    for (Vendor vendor : meant.isEmpty() ? present : meant) {
+      Needs needs =
+          new Needs(
+              List.of(new ContainerNeed("", vendor, judgements, List.of(), List.of())),
+              Limits.NONE,
+              cpus);
+      rows.addAll(Review.rows("", new Placement(needs), OwnConstraints.NONE, labelled));
+      warnings.addAll(needs.warnings());
+    }
     if (json) {
       ObjectNode document = JsonOutput.document().put("source", name);
       ReviewReport.addRows(document.putArray("results"), rows, null);
-      needs.warnings().forEach(document.putArray("warnings")::add);
+      warnings.forEach(document.putArray("warnings")::add);
       console.out().print(JsonOutput.print(document));
     } else {
       console.out().print(ReviewReport.table(rows, ""));
-      needs.warnings().forEach(warning -> console.out().println("warning: " + warning));
+      warnings.forEach(warning -> console.out().println("warning: " + warning));
     }
     List<Verdict> verdicts = rows.stream().map(row -> row.kind().verdict()).toList();
     return verdicts.contains(Verdict.INCOMPATIBLE) ? 1 : verdicts.contains(Verdict.UNKNOWN) ? 3 : 0;
@@ -95,7 +109,7 @@ record ClusterCheck(Console console, boolean json) {
     ArrayNode summaries = document.putArray("workloads");
     ArrayNode results = document.putArray("results");
     StringBuilder text =
-        new StringBuilder(reviews.isEmpty() ? "No workload there asks for an NVIDIA GPU.\n" : "");
+        new StringBuilder(reviews.isEmpty() ? "No workload there asks for a GPU.\n" : "");
     boolean failed = false;
     for (Review review : reviews) {
       String title = review.workload().title();

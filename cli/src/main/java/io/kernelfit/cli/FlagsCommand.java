@@ -8,6 +8,7 @@ import io.kernelfit.cli.print.JsonOutput;
 import io.kernelfit.cli.print.Table;
 import io.kernelfit.core.gpu.Architecture;
 import io.kernelfit.core.gpu.ComputeCapability;
+import io.kernelfit.core.gpu.CudaDevice;
 import io.kernelfit.core.gpu.CudaVersion;
 import io.kernelfit.core.gpu.Device;
 import io.kernelfit.core.gpu.Drivers;
@@ -22,7 +23,7 @@ import picocli.CommandLine.Mixin;
 @Command(
     name = "flags",
     description =
-        "Prints the shortest nvcc, CMake and PyTorch target lists that cover the cluster.")
+        "Prints the shortest nvcc, hipcc, CMake and PyTorch target lists that cover the cluster.")
 final class FlagsCommand implements Callable<Integer> {
   private static final ComputeCapability TURING = new ComputeCapability(7, 5);
 
@@ -47,22 +48,34 @@ final class FlagsCommand implements Callable<Integer> {
     }
     Coverage coverage = Coverage.of(devices);
     List<String> notes =
-        notes(
-            coverage,
-            devices.stream().map(Device::driver).min(Comparator.naturalOrder()).orElseThrow());
+        devices.stream()
+            .filter(CudaDevice.class::isInstance)
+            .map(device -> ((CudaDevice) device).driver())
+            .min(Comparator.naturalOrder())
+            .map(oldest -> notes(coverage, oldest))
+            .orElse(List.of());
     if (output.json()) {
       ObjectNode document =
           JsonOutput.document()
               .put("nvcc", coverage.nvcc())
               .put("cmake", coverage.cmake())
-              .put("pytorch", coverage.pytorch());
+              .put("pytorch", coverage.pytorch())
+              .put("hipcc", coverage.hipcc())
+              .put("rocm", coverage.rocm());
       notes.forEach(document.putArray("notes")::add);
       console.out().print(JsonOutput.print(document));
     } else {
       Table table = new Table();
-      table.add("nvcc", coverage.nvcc());
-      table.add("CMake", "-DCMAKE_CUDA_ARCHITECTURES='" + coverage.cmake() + "'");
-      table.add("PyTorch", "TORCH_CUDA_ARCH_LIST='" + coverage.pytorch() + "'");
+      if (!coverage.targets().isEmpty()) {
+        table.add("nvcc", coverage.nvcc());
+        table.add("CMake", "-DCMAKE_CUDA_ARCHITECTURES='" + coverage.cmake() + "'");
+        table.add("PyTorch", "TORCH_CUDA_ARCH_LIST='" + coverage.pytorch() + "'");
+      }
+      if (!coverage.processors().isEmpty()) {
+        table.add("hipcc", coverage.hipcc());
+        table.add("CMake", "-DCMAKE_HIP_ARCHITECTURES='" + coverage.rocm() + "'");
+        table.add("PyTorch", "PYTORCH_ROCM_ARCH='" + coverage.rocm() + "'");
+      }
       console.out().print(table);
       notes.forEach(note -> console.out().println("note: " + note));
     }

@@ -36,7 +36,7 @@ import picocli.CommandLine.Mixin;
         "Shows the cluster's GPU nodes by architecture, driver, validation and free GPUs.")
 final class NodesCommand implements Callable<Integer> {
   private record Kind(
-      int sm,
+      int rank,
       String product,
       String architectures,
       String driver,
@@ -61,7 +61,7 @@ final class NodesCommand implements Callable<Integer> {
                       NodesCommand::kind,
                       () ->
                           new TreeMap<>(
-                              Comparator.comparingInt(Kind::sm).thenComparing(Kind::toString)),
+                              Comparator.comparingInt(Kind::rank).thenComparing(Kind::toString)),
                       Collectors.toList()));
       Optional<Map<String, Long>> held = held(client);
       Table table = new Table();
@@ -110,14 +110,16 @@ final class NodesCommand implements Callable<Integer> {
   private static Kind kind(FleetNode node) {
     boolean derived = FeatureDiscovery.SOURCE.equals(node.labels().get(LabelKeys.SOURCE));
     String validated =
-        derived ? "no (NVIDIA's labels)" : node.labels().getOrDefault(LabelKeys.VALIDATED, "-");
+        derived
+            ? "no (" + node.vendor() + "'s labels)"
+            : node.labels().getOrDefault(LabelKeys.VALIDATED, "-");
     return node.profile()
         .map(profile ->
             new Kind(
-                profile.capabilities().getFirst().sm(),
+                profile.chips().getFirst().rank(),
                 KindNames.product(profile),
-                profile.capabilities().stream().map(Object::toString).collect(joining(",")),
-                Drivers.describe(profile.driver()),
+                profile.chips().stream().map(Object::toString).collect(joining(",")),
+                profile.driver().map(Drivers::describe).orElse("-"),
                 profile.memoryMib(),
                 validated))
         .orElse(new Kind(Integer.MAX_VALUE, "unlabelled", "-", "-", 0, validated));

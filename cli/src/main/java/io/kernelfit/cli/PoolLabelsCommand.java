@@ -2,9 +2,11 @@ package io.kernelfit.cli;
 
 import io.kernelfit.cli.cluster.Nodes;
 import io.kernelfit.cli.print.PoolReport;
+import io.kernelfit.core.gpu.CudaRelease;
 import io.kernelfit.core.gpu.CudaVersion;
 import io.kernelfit.core.gpu.Drivers;
 import io.kernelfit.core.gpu.GpuModel;
+import io.kernelfit.core.gpu.Vendor;
 import io.kernelfit.core.text.Typed;
 import io.kernelfit.placement.labels.NodeProfile;
 import io.kernelfit.scanner.image.Platform;
@@ -24,21 +26,20 @@ import picocli.CommandLine.Parameters;
     description =
         "Prints what a node pool must declare, so that scaling from zero picks a GPU that fits.")
 final class PoolLabelsCommand implements Callable<Integer> {
-  /** GPUs that come only with NVIDIA's or AWS's Arm processors. */
+
   private final Console console;
 
   @Parameters(
       arity = "1..*",
       paramLabel = "GPU",
-      description = "The GPU of the pool's nodes, as L4 or 8.9. Several for mixed nodes.")
+      description = "The GPU of the pool's nodes, as L4, 8.9 or MI300X. Several for mixed nodes.")
   private List<String> gpus = new ArrayList<>();
 
   @Option(
       names = "--driver",
-      required = true,
       paramLabel = "VERSION",
-      description = "The nodes' driver, as 580 or 13.0.")
-  private String driver = "";
+      description = "The nodes' driver, as 580 or 13.0. NVIDIA's GPUs need it.")
+  private @Nullable String driver;
 
   @Option(
       names = "--for",
@@ -69,17 +70,20 @@ final class PoolLabelsCommand implements Callable<Integer> {
     if (memoryMib != null && memoryMib <= 0) {
       throw new IllegalArgumentException("--memory-mib must be above 0");
     }
-    CudaVersion version = Drivers.parse(driver);
     List<GpuModel> models = gpus.stream().map(GpuModel::parse).toList();
+    if (driver == null
+        && models.stream().anyMatch(model -> model.chip().vendor() == Vendor.NVIDIA)) {
+      throw new IllegalArgumentException("give the nodes' driver with --driver, as 580 or 13.0");
+    }
+    CudaVersion version =
+        driver == null ? CudaRelease.ALL.getLast().version() : Drivers.parse(driver);
     String cpu =
         platform != null
             ? Platform.parse(platform).architecture()
             : models.stream().anyMatch(Nodes::isOnArm) ? "arm64" : "amd64";
     NodeProfile node =
         new NodeProfile(
-            models.stream().map(this::gpu).toList(),
-            version,
-            true,
+            models.stream().map(model -> gpu(model, version)).toList(),
             cpu,
             NodeProfile.Validation.PENDING,
             Set.of());
@@ -94,10 +98,10 @@ final class PoolLabelsCommand implements Callable<Integer> {
     return 0;
   }
 
-  private NodeProfile.Gpu gpu(GpuModel model) {
-    String product = model.name().equals("sm" + model.capability().sm()) ? "" : model.name();
+  private NodeProfile.Gpu gpu(GpuModel model, CudaVersion version) {
+    String product = model.name().matches("(sm|gfx)[0-9a-f]+") ? "" : model.name();
     int memory = memoryMib == null ? Objects.requireNonNullElse(model.memoryMib(), 0) : memoryMib;
-    return new NodeProfile.Gpu(product, model.capability(), model.gpuClass(), memory);
+    return new NodeProfile.Gpu(product, model.under(version), memory);
   }
 
   private void warn(String warning) {

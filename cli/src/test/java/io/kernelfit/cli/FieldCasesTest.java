@@ -25,6 +25,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
+import java.util.stream.Collectors;
 import org.junit.jupiter.api.Named;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
@@ -32,13 +33,21 @@ import org.junit.jupiter.params.provider.MethodSource;
 /** Cases from public bug reports, each rebuilt as an inventory. */
 class FieldCasesTest {
   private static final Set<String> DECIDABLE =
-      Set.of("arch", "arch+driver", "driver", "compression", "compat", "require");
+      Set.of("arch", "arch+driver", "driver", "compression", "compat", "require", "env");
 
-  static List<Named<JsonNode>> cases() throws IOException {
+  static List<Named<JsonNode>> nvidiaCases() throws IOException {
+    return cases("nvidia");
+  }
+
+  static List<Named<JsonNode>> amdCases() throws IOException {
+    return cases("amd");
+  }
+
+  private static List<Named<JsonNode>> cases(String vendor) throws IOException {
     List<Named<JsonNode>> cases = new ArrayList<>();
     for (String line : Files.readAllLines(Run.TESTDATA.resolve("field-cases.jsonl"))) {
       JsonNode report = Json.MAPPER.readTree(line);
-      if (report.get("vendor").asText().equals("nvidia")
+      if (report.get("vendor").asText().equals(vendor)
           && DECIDABLE.contains(report.get("decided_by").asText())) {
         cases.add(Named.of(report.get("id").asText(), report));
       }
@@ -47,13 +56,13 @@ class FieldCasesTest {
   }
 
   @ParameterizedTest
-  @MethodSource("cases")
+  @MethodSource("nvidiaCases")
   void predictsWhatWasReported(JsonNode report) {
     GpuModel byNumber = GpuModel.parse(report.get("gpu_arch").asText());
     String name = report.get("gpu_name").asText();
     GpuModel gpu =
         name.contains("not seen") ? byNumber : GpuModel.parse(name.replace(" and A30", ""));
-    assertThat(gpu.capability()).isEqualTo(byNumber.capability());
+    assertThat(gpu.chip()).isEqualTo(byNumber.chip());
 
     String unstated = report.at("/context/toolkit_major").asText().equals("12") ? "12.6" : "13.0";
     CudaVersion driver =
@@ -73,6 +82,32 @@ class FieldCasesTest {
     }
   }
 
+  @ParameterizedTest
+  @MethodSource("amdCases")
+  void predictsWhatWasReportedOfAmd(JsonNode report) {
+    GpuModel gpu = GpuModel.parse(report.get("gpu_arch").asText());
+    assertThat(GpuModel.parse(report.get("gpu_name").asText()).device()).isEqualTo(gpu.device());
+    Map<String, String> env =
+        report
+            .at("/context/env")
+            .propertyStream()
+            .collect(Collectors.toMap(Map.Entry::getKey, entry -> entry.getValue().asText()));
+    String builtFor = String.join(";", Json.strings(report.get("built_for_normalised")));
+
+    Fit fit =
+        Judge.declared(
+                builtFor, null, new Workload(env, List.of(), List.of(), List.of(), List.of()))
+            .explain(gpu.device());
+
+    assertThat(fit.verdict())
+        .isEqualTo(
+            report.get("outcome").asText().equals("fails") ? Verdict.INCOMPATIBLE : Verdict.NATIVE);
+    // The reports with 209 are from ROCm 5, which a list of targets does not tell.
+    if (report.get("error").asText("").contains("hipErrorInvalidDeviceFunction")) {
+      assertThat(fit.expectedError()).isEqualTo(98);
+    }
+  }
+
   private static Inventory image(JsonNode report) {
     JsonNode context = report.get("context");
     CudaVersion toolkit =
@@ -84,7 +119,7 @@ class FieldCasesTest {
             .map(target ->
                 new Code(
                     target,
-                    toolkit != null && target.form() == Target.Form.PTX
+                    toolkit != null && target.form() == Target.Form.PORTABLE
                         ? Drivers.ptx(toolkit)
                         : null,
                     zstd))

@@ -2,11 +2,12 @@ package io.kernelfit.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.kernelfit.core.gpu.CudaDevice;
 import io.kernelfit.core.gpu.Drivers;
 import io.kernelfit.core.gpu.GpuModel;
 import io.kernelfit.core.inventory.GpuModule;
+import io.kernelfit.core.load.CudaLoader;
 import io.kernelfit.core.load.JitSwitches;
-import io.kernelfit.core.load.Loader;
 import io.kernelfit.scanner.ImageScanner;
 import io.kernelfit.scanner.ScannerConfig;
 import io.kernelfit.scanner.Source;
@@ -68,7 +69,7 @@ class MeasuredModulesTest {
               .modules()
               .getFirst();
       return String.valueOf(
-          new Loader(GpuModel.parse("H100").under(Drivers.parse("580")), switches)
+          new CudaLoader((CudaDevice) GpuModel.parse("H100").under(Drivers.parse("580")), switches)
               .load(module)
               .error()
               .number());

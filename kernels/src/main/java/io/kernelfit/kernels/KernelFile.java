@@ -11,8 +11,9 @@ import java.util.List;
 /**
  * One module compiled for one target.
  *
- * @param module {@code base}, or a tensor format such as {@code fp8}
- * @param target such as {@code sm_90a} for a cubin, or {@code compute_75} for PTX
+ * @param module {@code base}, {@code hip}, or a tensor format such as {@code fp8}
+ * @param target such as {@code sm_90a} for a cubin, {@code compute_75} for PTX, or {@code gfx942}
+ *     for a code object
  */
 public record KernelFile(String module, String target) {
 
@@ -27,7 +28,11 @@ public record KernelFile(String module, String target) {
   }
 
   public byte[] read() {
-    return resource(module + "." + target + (target.startsWith("sm_") ? ".cubin" : ".ptx"));
+    return resource(
+        module
+            + "."
+            + target
+            + (target.startsWith("sm_") ? ".cubin" : target.startsWith("gfx") ? ".hsaco" : ".ptx"));
   }
 
   private static byte[] resource(String name) {

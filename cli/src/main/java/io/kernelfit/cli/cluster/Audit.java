@@ -5,9 +5,9 @@ import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.kernelfit.core.fit.Verdict;
 import io.kernelfit.core.gpu.Architecture;
+import io.kernelfit.core.gpu.CudaRelease;
 import io.kernelfit.core.gpu.CudaVersion;
 import io.kernelfit.core.gpu.GpuModel;
-import io.kernelfit.placement.labels.NodeProfile;
 import io.kernelfit.placement.pod.GpuResources;
 import io.kernelfit.placement.survey.FleetNode;
 import io.kernelfit.placement.survey.Survey;
@@ -46,12 +46,11 @@ public final class Audit {
     CudaVersion newest =
         now.stream()
             .flatMap(node -> node.profile().stream())
-            .map(NodeProfile::driver)
+            .flatMap(profile -> profile.driver().stream())
             .max(Comparator.naturalOrder())
-            .orElseThrow();
+            .orElse(CudaRelease.ALL.getLast().version());
     for (GpuModel model : models) {
-      CudaVersion first =
-          Architecture.of(model.capability()).map(Architecture::since).orElse(newest);
+      CudaVersion first = Architecture.of(model.chip()).map(Architecture::since).orElse(newest);
       FleetNode node =
           Nodes.imagined(model, driver != null ? driver : Collections.max(List.of(newest, first)));
       added.add(
@@ -69,8 +68,9 @@ public final class Audit {
               profile
                   .gpus()
                   .forEach(gpu ->
-                      new GpuModel(gpu.product(), gpu.capability(), gpu.gpuClass(), null)
-                          .doubtAbout(profile.driver())
+                      profile
+                          .driver()
+                          .flatMap(new GpuModel(gpu.product(), gpu.device(), null)::doubtAbout)
                           .ifPresent(findings::add)));
     }
   }

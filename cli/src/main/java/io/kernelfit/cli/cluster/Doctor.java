@@ -18,7 +18,6 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.function.Function;
 
 /** Checks that an install is sound. */
@@ -203,15 +202,11 @@ public final class Doctor {
       return List.of(
           new Check(Level.WARNING, subject, "not installed, so no kernel proves the labels"));
     }
-    var status = agents.getFirst().getStatus();
-    String count =
-        status.getNumberReady() + " of " + status.getDesiredNumberScheduled() + " pods are ready";
-    return List.of(
-        check(
-            subject,
-            Objects.equals(status.getNumberReady(), status.getDesiredNumberScheduled()),
-            count,
-            count));
+    int ready = agents.stream().mapToInt(each -> each.getStatus().getNumberReady()).sum();
+    int wanted =
+        agents.stream().mapToInt(each -> each.getStatus().getDesiredNumberScheduled()).sum();
+    String count = ready + " of " + wanted + " pods are ready";
+    return List.of(check(subject, ready == wanted, count, count));
   }
 
   private List<Check> gates(String subject) {

@@ -76,8 +76,7 @@ record LabelChecks(KubernetesClient client) {
               + " do not agree with its other labels; `kernelfit pool-labels` prints a whole set");
     }
     String nvidia = FeatureDiscovery.derive(node.labels()).get(LabelKeys.CUDA_ARCH);
-    return nvidia == null
-            || node.profile().get().capabilities().contains(ComputeCapability.parse(nvidia))
+    return nvidia == null || node.profile().get().chips().contains(ComputeCapability.parse(nvidia))
         ? Optional.empty()
         : Optional.of(
             "mislabelled, since NVIDIA's labels show a GPU of " + nvidia + " and ours do not");
@@ -97,7 +96,12 @@ record LabelChecks(KubernetesClient client) {
                   .ifPresent(profile ->
                       kinds
                           .computeIfAbsent(pool, _ -> new TreeSet<>())
-                          .add(profile.capabilities() + " with CUDA " + profile.driver())));
+                          .add(
+                              profile.chips()
+                                  + profile
+                                      .driver()
+                                      .map(driver -> " with CUDA " + driver)
+                                      .orElse(""))));
     }
     List<Check> results = new ArrayList<>();
     kinds.forEach((pool, found) -> {

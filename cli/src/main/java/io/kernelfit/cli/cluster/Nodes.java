@@ -6,6 +6,7 @@ import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.kernelfit.api.Pages;
 import io.kernelfit.core.gpu.Architecture;
+import io.kernelfit.core.gpu.CudaDevice;
 import io.kernelfit.core.gpu.CudaVersion;
 import io.kernelfit.core.gpu.GpuModel;
 import io.kernelfit.placement.labels.FeatureDiscovery;
@@ -31,8 +32,8 @@ public final class Nodes {
   private Nodes() {}
 
   /**
-   * Where a node has none of our labels, NVIDIA's stand in, so this works before the chart is
-   * installed.
+   * Where a node has none of our labels, its GPU vendor's stand in, so this works before the chart
+   * is installed.
    */
   public static List<FleetNode> read(KubernetesClient client) {
     List<FleetNode> nodes = new ArrayList<>();
@@ -56,7 +57,7 @@ public final class Nodes {
       throw new IllegalArgumentException(
           "no node of "
               + client.getMasterUrl()
-              + " has kernelfit's labels or those of NVIDIA's GPU feature discovery");
+              + " has kernelfit's labels or those of NVIDIA's GPU feature discovery or AMD's node labeller");
     }
     return nodes;
   }
@@ -80,24 +81,16 @@ public final class Nodes {
   public static FleetNode imagined(GpuModel model, CudaVersion driver) {
     var gpu =
         new NodeProfile.Gpu(
-            model.name(),
-            model.capability(),
-            model.gpuClass(),
-            requireNonNullElse(model.memoryMib(), 0));
+            model.name(), model.under(driver), requireNonNullElse(model.memoryMib(), 0));
     NodeProfile profile =
         new NodeProfile(
-            List.of(gpu),
-            driver,
-            true,
-            isOnArm(model) ? "arm64" : "amd64",
-            Validation.PENDING,
-            Set.of());
+            List.of(gpu), isOnArm(model) ? "arm64" : "amd64", Validation.PENDING, Set.of());
     return with(
         new FleetNode(
             model.name(),
             Map.of(LabelKeys.CPU, profile.cpu(), "kubernetes.io/os", "linux"),
             List.of(),
-            Map.of("nvidia.com/gpu", Long.MAX_VALUE),
+            Map.of(profile.vendor().resource(), Long.MAX_VALUE),
             Optional.empty()),
         profile);
   }
@@ -109,8 +102,20 @@ public final class Nodes {
             with(
                 node,
                 new NodeProfile(
-                    old.gpus(), driver, old.jit(), old.cpu(), old.validation(), old.features())))
+                    old.gpus().stream().map(gpu -> withDriver(gpu, driver)).toList(),
+                    old.cpu(),
+                    old.validation(),
+                    old.features())))
         .orElse(node);
+  }
+
+  private static NodeProfile.Gpu withDriver(NodeProfile.Gpu gpu, CudaVersion driver) {
+    return gpu.device() instanceof CudaDevice cuda
+        ? new NodeProfile.Gpu(
+            gpu.product(),
+            new CudaDevice(cuda.capability(), driver, cuda.gpuClass(), cuda.jit()),
+            gpu.memoryMib())
+        : gpu;
   }
 
   private static FleetNode with(FleetNode node, NodeProfile profile) {
@@ -123,7 +128,7 @@ public final class Nodes {
   /** Whether this GPU comes only with an Arm CPU. */
   public static boolean isOnArm(GpuModel model) {
     return ON_ARM.contains(model.name())
-        || Architecture.of(model.capability())
+        || Architecture.of(model.chip())
             .filter(known -> known.line() == Architecture.Line.TEGRA)
             .isPresent();
   }

@@ -71,15 +71,14 @@ public final class Placer implements AutoCloseable {
     this.progress = progress;
   }
 
-  /** Empty if no container asks for an NVIDIA GPU. Every claim is taken to be for one. */
+  /** Empty if no container asks for a GPU. Every claim is taken to be for one. */
   public Optional<Placement> place(GpuWorkload workload, PodSpec pod) throws ScanException {
     GpuOptions options = workload.options();
     Options.check(options);
     List<ContainerNeed> needs = new ArrayList<>();
     List<String> cpus = null;
     for (Container container : GpuResources.containers(pod)) {
-      boolean plugin =
-          GpuResources.of(container).keySet().stream().anyMatch(GpuResources::isNvidia);
+      boolean plugin = !GpuResources.of(container).isEmpty();
       if (!plugin && GpuResources.claims(container).isEmpty()) {
         continue;
       }
@@ -101,6 +100,7 @@ public final class Placer implements AutoCloseable {
       needs.add(
           new ContainerNeed(
               Objects.toString(container.getName(), ""),
+              GpuResources.vendor(GpuResources.of(container).keySet()),
               judgements,
               List.of(),
               workload.gpuJob() && !plugin ? GpuResources.claims(container) : List.of()));

@@ -4,6 +4,7 @@ import io.fabric8.kubernetes.api.model.PodSpec;
 import io.kernelfit.core.fit.Verdict;
 import io.kernelfit.core.text.SafeText;
 import io.kernelfit.placement.need.Placement;
+import io.kernelfit.placement.survey.Assessment;
 import io.kernelfit.placement.survey.FleetNode;
 import io.kernelfit.placement.survey.OwnConstraints;
 import io.kernelfit.placement.survey.Survey;
@@ -17,8 +18,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * One workload against every kind of node.
  *
- * @param rows one for each kind of node and build; none if it has no NVIDIA GPU or could not be
- *     read
+ * @param rows one for each kind of node and build; none if it has no GPU or could not be read
  * @param error why it could not be judged
  */
 public record Review(GpuWorkload workload, List<Row> rows, @Nullable String error) {
@@ -48,7 +48,17 @@ public record Review(GpuWorkload workload, List<Row> rows, @Nullable String erro
 
   public static List<Row> rows(
       String variant, Placement placement, OwnConstraints own, List<FleetNode> nodes) {
-    return Survey.of(placement, own, nodes).kinds().stream()
+    Survey survey = Survey.of(placement, own, nodes);
+    if (survey.kinds().isEmpty()) {
+      Assessment none = new Assessment(Verdict.UNKNOWN, false, survey.summary(), null);
+      return List.of(
+          new Row(
+              variant,
+              new Survey.Kind(
+                  placement.needs().vendor().resource(), List.of(), none, Optional.empty()),
+              false));
+    }
+    return survey.kinds().stream()
         .map(kind ->
             new Row(
                 variant, kind, kind.nodes().stream().anyMatch(node -> own.refusal(node).isEmpty())))

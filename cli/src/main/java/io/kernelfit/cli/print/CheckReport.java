@@ -17,7 +17,9 @@ public record CheckReport(Subject subject, List<Result> results) {
     for (Result result : results) {
       Fit fit = result.fit();
       table.add(result.label(), fit.verdict().toString(), fit.reason());
-      result.error().ifPresent(error -> table.add("", "", "error: " + error));
+      result
+          .errorName()
+          .ifPresent(name -> table.add("", "", "error: " + fit.expectedError() + " " + name));
       if (fit.files().size() > 1 && fit.verdict() == Verdict.INCOMPATIBLE) {
         fit.files().forEach(file -> table.add("", "", "file: " + SafeText.line(file, 300)));
       }

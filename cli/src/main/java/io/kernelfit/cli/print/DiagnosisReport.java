@@ -14,7 +14,12 @@ public record DiagnosisReport(@Nullable Diagnosis diagnosis, @Nullable String li
     }
     Table table = new Table();
     add(table, "Kind", diagnosis.kind() + " (" + meaning(diagnosis.kind()) + ")");
-    add(table, "Error", diagnosis.error());
+    add(
+        table,
+        "Error",
+        diagnosis.error() == null
+            ? null
+            : diagnosis.error().number() + " " + diagnosis.errorName());
     add(table, "Log line", diagnosis.line());
     add(table, "Blamed", diagnosis.location());
     add(table, "Cause", diagnosis.cause());
@@ -32,7 +37,7 @@ public record DiagnosisReport(@Nullable Diagnosis diagnosis, @Nullable String li
     return JsonOutput.print(
         json.put("kind", diagnosis.kind().toString())
             .put("error", error == null ? null : error.number())
-            .put("errorName", error == null ? null : error.runtimeName())
+            .put("errorName", diagnosis.errorName())
             .put("sticky", error != null && error.sticky())
             .put("line", diagnosis.line())
             .put("location", diagnosis.location())
@@ -47,7 +52,7 @@ public record DiagnosisReport(@Nullable Diagnosis diagnosis, @Nullable String li
       case DRIVER -> "the driver is too old or mismatched";
       case NODE -> "the node's fault";
       case BUILD -> "the build's fault";
-      case PROGRAM_STICKY -> "the program's fault; every later CUDA call fails with it too";
+      case PROGRAM_STICKY -> "the program's fault; every later GPU call fails with it too";
       case PROGRAM -> "the program's fault";
       case CPU_FALLBACK -> "it fell back to the CPU";
     };

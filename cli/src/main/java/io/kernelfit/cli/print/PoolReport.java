@@ -17,7 +17,7 @@ public record PoolReport(NodeProfile node) {
   private static final int KUEUE_LABELS = 8;
   private static final String TOLERATIONS =
       """
-      # For NVIDIA's DaemonSets, which must start before the taint goes. In the GPU Operator's chart
+      # For the GPU vendor's DaemonSets, which must start before the taint goes. In NVIDIA's chart
       # add it to daemonsets.tolerations and node-feature-discovery.worker.tolerations.
       tolerations:
         - {key: %s, operator: Exists, effect: NoSchedule}

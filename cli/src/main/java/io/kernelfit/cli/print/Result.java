@@ -1,6 +1,7 @@
 package io.kernelfit.cli.print;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.kernelfit.core.diagnosis.HipErrors;
 import io.kernelfit.core.fit.DriverChoice;
 import io.kernelfit.core.fit.Fit;
 import io.kernelfit.core.fit.Judgement;
@@ -9,6 +10,7 @@ import io.kernelfit.core.gpu.CudaRelease;
 import io.kernelfit.core.gpu.CudaVersion;
 import io.kernelfit.core.gpu.Drivers;
 import io.kernelfit.core.gpu.GpuModel;
+import io.kernelfit.core.gpu.Vendor;
 import io.kernelfit.core.text.SafeText;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -30,20 +32,23 @@ public record Result(
   public static Result of(
       Judgement judgement, String typed, GpuModel gpu, @Nullable CudaVersion driver) {
     DriverChoice choice = DriverChoice.of(judgement, gpu);
+    CudaVersion named = gpu.chip().vendor() == Vendor.NVIDIA ? driver : null;
     var device = gpu.under(driver == null ? choice.assumed() : driver);
     return new Result(
-        typed, gpu, driver, choice, judgement.explain(device), judgement.needsJit(device));
+        typed, gpu, named, choice, judgement.explain(device), judgement.needsJit(device));
   }
 
   String label() {
-    String capability = gpu.capability().toString();
-    return typed.equals(capability)
-        ? capability
+    String capability = gpu.chip().toString();
+    return typed.startsWith(capability)
+        ? SafeText.line(typed, 40)
         : SafeText.line(typed, 40) + " (" + capability + ")";
   }
 
-  Optional<CudaError> error() {
-    return Optional.ofNullable(fit.expectedError()).flatMap(CudaError::of);
+  Optional<String> errorName() {
+    return Optional.ofNullable(fit.expectedError())
+        .flatMap(CudaError::of)
+        .map(error -> HipErrors.name(error, gpu.chip().vendor()));
   }
 
   /** Such as "R525 (CUDA 12.0) or later". */
@@ -62,10 +67,10 @@ public record Result(
   void addTo(ObjectNode json) {
     CudaVersion needed = choice.needed();
     json.put("gpu", typed)
-        .put("capability", gpu.capability().toString())
+        .put("capability", gpu.chip().toString())
         .put("verdict", fit.verdict().toString())
         .put("expectedError", fit.expectedError())
-        .put("expectedErrorName", error().map(CudaError::runtimeName).orElse(null))
+        .put("expectedErrorName", errorName().orElse(null))
         .put("reason", fit.reason())
         .put("fix", fit.fix())
         .put("needsJit", needsJit)

@@ -1,7 +1,9 @@
 package io.kernelfit.cli.print;
 
 import io.kernelfit.core.fit.Verdict;
+import io.kernelfit.core.gpu.Chip;
 import io.kernelfit.core.gpu.Target;
+import io.kernelfit.core.gpu.Vendor;
 import io.kernelfit.core.text.SafeText;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -85,7 +87,7 @@ public final class ScanText {
 
   private static String gap(Result column) {
     Verdict verdict = column.fit().verdict();
-    String reason = column.fit().reason().replace(" for " + column.gpu().capability() + ",", ",");
+    String reason = column.fit().reason().replace(" for " + column.gpu().chip() + ",", ",");
     return verdict == Verdict.NATIVE
         ? ""
         : verdict + ": " + reason + (verdict == Verdict.UNKNOWN ? "; " + column.fit().fix() : "");
@@ -95,8 +97,11 @@ public final class ScanText {
     Table table = new Table();
     for (Result column : matrix.columns()) {
       String fix = column.fit().fix();
-      int sm = column.gpu().capability().sm();
-      if (fix != null && fix.contains("sm_" + sm)) {
+      Chip chip = column.gpu().chip();
+      int sm = chip.rank();
+      if (fix != null && chip.vendor() == Vendor.AMD && fix.endsWith(chip.toString())) {
+        table.add(column.label(), "--offload-arch=" + chip);
+      } else if (fix != null && fix.contains("sm_" + sm)) {
         String note = fix.endsWith(")") ? fix.substring(fix.lastIndexOf('(')) : "";
         table.add(column.label(), "-gencode arch=compute_" + sm + ",code=sm_" + sm, note);
       }

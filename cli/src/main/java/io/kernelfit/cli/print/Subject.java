@@ -53,7 +53,8 @@ public record Subject(String name, @Nullable Scan scan, Judgement judgement) {
       json.put("published", scan.published());
     }
     JsonOutput.strings(json, "targets", judgement.targets());
-    JsonOutput.strings(json, "compilers", judgement.contents().compilers());
+    JsonOutput.strings(
+        json, "compilers", judgement.contents(judgement.vendors().getFirst()).compilers());
     return json;
   }
 }

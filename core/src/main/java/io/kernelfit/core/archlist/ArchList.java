@@ -38,14 +38,14 @@ public record ArchList(List<Target> targets, boolean zstd, List<String> warnings
    * @throws IllegalArgumentException with a message for the user
    */
   public static ArchList parse(String text, @Nullable CudaVersion toolkit) {
-    String plain = Typed.plain(text);
     Targets targets = new Targets(toolkit);
+    String plain = HipEntries.take(Typed.plain(text), targets);
     Matcher variable = VARIABLE.matcher(plain);
     if (variable.matches()) {
       Entries.read(variable.group(2), dialect(variable.group(1)), targets);
     } else if (FLAGS.matcher(plain).find()) {
       NvccFlags.read(plain, targets);
-    } else {
+    } else if (!plain.matches("(?s)(hipcc|(amd)?clang).*")) {
       Entries.read(plain, Entries.Dialect.UNSTATED, targets);
     }
     ArchList list = targets.toList();

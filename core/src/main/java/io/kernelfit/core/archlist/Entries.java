@@ -1,6 +1,6 @@
 package io.kernelfit.core.archlist;
 
-import io.kernelfit.core.gpu.Target;
+import io.kernelfit.core.gpu.CudaTarget;
 import io.kernelfit.core.gpu.Target.Form;
 import io.kernelfit.core.text.SafeText;
 import java.util.List;
@@ -85,12 +85,12 @@ final class Entries {
       throw new IllegalArgumentException(
           SafeText.quoted(text) + " is not a GPU target; " + Targets.EXAMPLES);
     }
-    Target target =
-        Target.parse("sm_" + entry.group("number").replace(".", "") + entry.group("scope"));
+    CudaTarget target =
+        CudaTarget.parse("sm_" + entry.group("number").replace(".", "") + entry.group("scope"));
     String form = entry.group("form") == null ? "" : entry.group("form");
     switch (form + entry.group("suffix")) {
-      case "sm", "-real", "sm-real" -> targets.add(Form.CUBIN, target);
-      case "-virtual", "compute-virtual" -> targets.add(Form.PTX, target);
+      case "sm", "-real", "sm-real" -> targets.add(Form.MACHINE, target);
+      case "-virtual", "compute-virtual" -> targets.add(Form.PORTABLE, target);
       case "+ptx", "sm+ptx" -> targets.addCubinAndPtx(target);
       case "lto" -> targets.add(Form.LTO, target);
       case "compute" -> add(target, dialect == Dialect.XLA, true);
@@ -102,7 +102,7 @@ final class Entries {
     }
   }
 
-  private void addNumber(String text, Target target) {
+  private void addNumber(String text, CudaTarget target) {
     boolean hasDot = text.contains(".");
     dotted = hasDot ? text : dotted;
     undotted = hasDot ? undotted : text;
@@ -116,12 +116,12 @@ final class Entries {
         });
   }
 
-  private void add(Target target, boolean cubin, boolean ptx) {
+  private void add(CudaTarget target, boolean cubin, boolean ptx) {
     if (cubin) {
-      targets.add(Form.CUBIN, target);
+      targets.add(Form.MACHINE, target);
     }
     if (ptx) {
-      targets.add(Form.PTX, target);
+      targets.add(Form.PORTABLE, target);
     }
   }
 
@@ -131,10 +131,10 @@ final class Entries {
     if (numbers == null) {
       return false;
     }
-    numbers.forEach(sm -> targets.add(Form.CUBIN, Target.parse("sm_" + sm)));
-    Target highest = Target.parse("sm_" + numbers.getLast());
+    numbers.forEach(sm -> targets.add(Form.MACHINE, CudaTarget.parse("sm_" + sm)));
+    CudaTarget highest = CudaTarget.parse("sm_" + numbers.getLast());
     if (entry.endsWith("+ptx")) {
-      targets.add(Form.PTX, highest);
+      targets.add(Form.PORTABLE, highest);
     } else if (!name.contains("+")) {
       targets.warn(
           "'%s' is ambiguous: PyTorch's extensions add PTX to it and PyTorch's own build does not, so none is assumed; write %s+PTX if the build has it"

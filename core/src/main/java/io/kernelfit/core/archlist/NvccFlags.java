@@ -1,8 +1,8 @@
 package io.kernelfit.core.archlist;
 
-import io.kernelfit.core.gpu.Target;
+import io.kernelfit.core.gpu.CudaTarget;
+import io.kernelfit.core.gpu.CudaTarget.Scope;
 import io.kernelfit.core.gpu.Target.Form;
-import io.kernelfit.core.gpu.Target.Scope;
 import io.kernelfit.core.text.SafeText;
 import java.util.ArrayList;
 import java.util.List;
@@ -65,10 +65,10 @@ final class NvccFlags {
   /** {@code -arch=sm_90a} alone also embeds PTX, both for 90a and for plain 90. */
   private static void addShorthand(String value, Targets targets) {
     if (!targets.addKeyword(value)) {
-      Target target = target(value);
+      CudaTarget target = target(value);
       targets.add(target.form(), target);
-      targets.add(Form.PTX, target);
-      targets.add(Form.PTX, new Target(Form.PTX, target.capability(), Scope.GENERAL));
+      targets.add(Form.PORTABLE, target);
+      targets.add(Form.PORTABLE, new CudaTarget(Form.PORTABLE, target.capability(), Scope.GENERAL));
     }
   }
 
@@ -76,9 +76,9 @@ final class NvccFlags {
   private static void addCode(List<String> arch, List<String> code, Targets targets) {
     Scope from = arch.isEmpty() ? Scope.GENERAL : target(arch.getFirst()).scope();
     for (String value : code) {
-      Target target = target(value);
+      CudaTarget target = target(value);
       Scope scope = target.scope() == Scope.GENERAL && from == Scope.FAMILY ? from : target.scope();
-      targets.add(target.form(), new Target(target.form(), target.capability(), scope));
+      targets.add(target.form(), new CudaTarget(target.form(), target.capability(), scope));
     }
   }
 
@@ -90,7 +90,7 @@ final class NvccFlags {
     }
   }
 
-  private static Target target(String value) {
-    return Target.parse(SafeText.line(value, 40));
+  private static CudaTarget target(String value) {
+    return CudaTarget.parse(SafeText.line(value, 40));
   }
 }

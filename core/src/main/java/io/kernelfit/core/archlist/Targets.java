@@ -2,24 +2,28 @@ package io.kernelfit.core.archlist;
 
 import io.kernelfit.core.gpu.Architecture;
 import io.kernelfit.core.gpu.ComputeCapability;
+import io.kernelfit.core.gpu.CudaTarget;
+import io.kernelfit.core.gpu.CudaTarget.Scope;
 import io.kernelfit.core.gpu.CudaVersion;
+import io.kernelfit.core.gpu.HipTarget;
 import io.kernelfit.core.gpu.Target;
 import io.kernelfit.core.gpu.Target.Form;
-import io.kernelfit.core.gpu.Target.Scope;
 import io.kernelfit.core.text.SafeText;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The targets read so far from one list. */
 final class Targets {
   static final String EXAMPLES =
-      "write a list such as 'sm_80,compute_80', '8.0;8.6+PTX' (PyTorch), '80-real;86' (CMake) or '-arch=sm_86' (nvcc)";
+      "write a list such as 'sm_80,compute_80', '8.0;8.6+PTX' (PyTorch), '80-real;86' (CMake), '-arch=sm_86' (nvcc) or 'gfx90a;gfx942' (AMD)";
 
   private final @Nullable CudaVersion toolkit;
-  private final TreeSet<Target> targets = new TreeSet<>();
+  private final TreeSet<CudaTarget> targets = new TreeSet<>();
+  private final TreeSet<HipTarget> hip = new TreeSet<>();
   private final Set<String> warnings = new LinkedHashSet<>();
   private boolean zstd;
 
@@ -27,7 +31,7 @@ final class Targets {
     this.toolkit = toolkit;
   }
 
-  void add(Form form, Target like) {
+  void add(Form form, CudaTarget like) {
     int sm = like.capability().sm();
     if ((like.scope() == Scope.ARCHITECTURE && sm < 90)
         || (like.scope() == Scope.FAMILY && sm < 100)) {
@@ -36,17 +40,21 @@ final class Targets {
               + like
               + ": 'a' targets start at sm_90a, and 'f' targets at sm_100f");
     }
-    targets.add(new Target(form, like.capability(), like.scope()));
+    targets.add(new CudaTarget(form, like.capability(), like.scope()));
   }
 
-  void addCubinAndPtx(Target like) {
-    add(Form.CUBIN, like);
-    add(Form.PTX, like);
+  void add(HipTarget target) {
+    hip.add(target);
+  }
+
+  void addCubinAndPtx(CudaTarget like) {
+    add(Form.MACHINE, like);
+    add(Form.PORTABLE, like);
   }
 
   void addPtxForHighest() {
     if (!targets.isEmpty()) {
-      add(Form.PTX, targets.last());
+      add(Form.PORTABLE, targets.last());
     }
   }
 
@@ -75,7 +83,10 @@ final class Targets {
   }
 
   ArchList toList() {
-    return new ArchList(List.copyOf(targets), zstd, List.copyOf(warnings));
+    return new ArchList(
+        Stream.<Target>concat(targets.stream(), hip.stream()).toList(),
+        zstd,
+        List.copyOf(warnings));
   }
 
   private void addAll(String word) {
@@ -91,12 +102,12 @@ final class Targets {
       ComputeCapability capability = architecture.capability();
       if (architecture.compiledBy(toolkit)
           && (word.equals("all") || capability.minor() == 0 || highestMajor == null)) {
-        targets.add(new Target(Form.CUBIN, capability, Scope.GENERAL));
+        targets.add(new CudaTarget(Form.MACHINE, capability, Scope.GENERAL));
         highestMajor = capability.minor() == 0 || highestMajor == null ? capability : highestMajor;
       }
     }
     if (highestMajor != null) {
-      targets.add(new Target(Form.PTX, highestMajor, Scope.GENERAL));
+      targets.add(new CudaTarget(Form.PORTABLE, highestMajor, Scope.GENERAL));
     }
   }
 }

@@ -1,6 +1,7 @@
 package io.kernelfit.core.diagnosis;
 
 import io.kernelfit.core.gpu.CudaError;
+import io.kernelfit.core.gpu.Vendor;
 import io.kernelfit.core.inventory.Code;
 import io.kernelfit.core.inventory.Inventory;
 import java.util.Optional;
@@ -9,7 +10,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * What a log says went wrong. All its text is bounded, and safe to show.
  *
- * @param error null for a failure that is not CUDA's own, such as the container runtime's
+ * @param error null for a failure that is not CUDA's or HIP's own, such as the container runtime's
  * @param line the log's line that tells it
  * @param location the source line that the trace blames, as {@code train.py:42}
  */
@@ -19,7 +20,8 @@ public record Diagnosis(
     String line,
     String cause,
     String fix,
-    @Nullable String location) {
+    @Nullable String location,
+    Vendor vendor) {
 
   /** Whose fault it is, which decides whether another node could help. */
   public enum Kind {
@@ -55,6 +57,11 @@ public record Diagnosis(
     LogScan scan = new LogScan(zstd);
     log.lines().forEach(scan::read);
     return scan.diagnosis(exitCode);
+  }
+
+  /** The error's name in its vendor's runtime. */
+  public @Nullable String errorName() {
+    return error == null ? null : HipErrors.name(error, vendor);
   }
 
   public static boolean showsZstd(Inventory inventory) {

@@ -9,10 +9,11 @@ import static io.kernelfit.core.diagnosis.Diagnosis.Kind.WRONG_ARCHITECTURE;
 
 import io.kernelfit.core.diagnosis.Diagnosis.Kind;
 import io.kernelfit.core.gpu.CudaError;
+import io.kernelfit.core.gpu.Vendor;
 import org.jspecify.annotations.Nullable;
 
 /** A way to fail, with its cause and its fix. */
-record Fault(Kind kind, @Nullable CudaError error, String cause, String fix) {
+record Fault(Kind kind, @Nullable CudaError error, String cause, String fix, Vendor vendor) {
   static final String REBUILD =
       "run it on a GPU that the image was built for, or rebuild for this one; 'kernelfit scan' shows the flags";
   static final String NEWER_DRIVER =
@@ -24,6 +25,10 @@ record Fault(Kind kind, @Nullable CudaError error, String cause, String fix) {
   private static final String DEBUG =
       "kernels run asynchronously, so the trace may blame the wrong line: run it again with CUDA_LAUNCH_BLOCKING=1"
           + " (spec.debug.launchBlocking), or under compute-sanitizer";
+
+  Fault(Kind kind, @Nullable CudaError error, String cause, String fix) {
+    this(kind, error, cause, fix, Vendor.NVIDIA);
+  }
 
   /** What an error means; null where it tells nothing. */
   static @Nullable Fault of(CudaError error, boolean zstd) {

@@ -2,6 +2,7 @@ package io.kernelfit.core.diagnosis;
 
 import io.kernelfit.core.diagnosis.Diagnosis.Kind;
 import io.kernelfit.core.gpu.CudaError;
+import io.kernelfit.core.gpu.Vendor;
 import io.kernelfit.core.text.SafeText;
 import java.util.Locale;
 import java.util.Optional;
@@ -85,18 +86,23 @@ public final class LogScan {
             quote(sign.line),
             fault.cause(),
             fault.fix(),
-            sign.location));
+            sign.location,
+            fault.vendor()));
   }
 
   private @Nullable Fault fault(String lower) {
-    if (lower.contains("search for `cudaerror")) {
+    if (lower.contains("search for `cudaerror") || lower.contains("search for `hiperror")) {
       return null;
     }
     Fault phrased = Phrases.find(lower);
-    CudaError error =
-        phrased == null || phrased.kind() == Kind.WRONG_ARCHITECTURE
-            ? ErrorMentions.find(lower)
-            : null;
+    if (phrased != null && phrased.kind() != Kind.WRONG_ARCHITECTURE) {
+      return phrased;
+    }
+    CudaError hip = HipErrors.find(lower);
+    if (hip != null) {
+      return HipFaults.of(hip);
+    }
+    CudaError error = ErrorMentions.find(lower);
     Fault numbered = error == null ? null : Fault.of(error, zstd);
     return numbered == null ? phrased : numbered;
   }
@@ -147,7 +153,8 @@ public final class LogScan {
         "the program went on without the GPU" + (why == null ? "" : ": " + why.cause()),
         (why == null ? "check that the image has the framework's CUDA build" : why.fix())
             + "; gpu.strict makes this a failure",
-        null);
+        null,
+        why == null ? Vendor.NVIDIA : why.vendor());
   }
 
   private static String quote(String line) {

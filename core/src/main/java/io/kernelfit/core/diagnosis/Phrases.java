@@ -54,12 +54,52 @@ final class Phrases {
           null,
           "the image's CUDA libraries are incomplete, or from releases that do not go together",
           "install all of them for one CUDA release, and check which LD_LIBRARY_PATH finds first");
+  private static final Fault NO_HIP_CODE =
+      HipFaults.fault(
+          WRONG_ARCHITECTURE,
+          null,
+          "a library has no code for this GPU's processor",
+          Fault.REBUILD);
+  private static final Fault NO_KFD =
+      HipFaults.fault(
+          NODE, null, "the container cannot reach the node's driver or GPU", HipFaults.CHECK_NODE);
+  private static final Fault MIXED_ROCM =
+      HipFaults.fault(
+          BUILD,
+          null,
+          "the image's ROCm libraries are incomplete, or from releases that do not go together",
+          "install all of them for one ROCm release, and check which LD_LIBRARY_PATH finds first");
   private static final String LIBRARY =
       "lib(cudart|cublas|cudnn|cufft|curand|cusolver|cusparse|cupti|nccl|nvrtc|nvjitlink|nvinfer|nvshmem|torch_cuda|c10_cuda)\\w{0,40}\\.so";
 
   private static final List<Phrase> ALL =
       List.of(
           phrase("has no device code compatible with cuda arch", "", NO_DEVICE_CODE),
+          phrase("has no device code compatible with hip arch", "", NO_HIP_CODE),
+          phrase(
+              "unable to find code object for all current devices",
+              "",
+              HipFaults.of(CudaError.NO_BINARY_FOR_GPU)),
+          phrase(
+              "tensilelibrary",
+              "(rocblas|hipblaslt|rocblaslt) error.{0,60}(cannot read|could not load)",
+              NO_HIP_CODE),
+          phrase("rocblas_status_arch_mismatch", "", NO_HIP_CODE),
+          phrase("hsa_status_error_invalid_isa", "", NO_HIP_CODE),
+          phrase("memory access fault by gpu node", "", HipFaults.of(CudaError.ILLEGAL_ADDRESS)),
+          phrase(
+              "hsa_status_error_memory_aperture_violation",
+              "",
+              HipFaults.of(CudaError.ILLEGAL_ADDRESS)),
+          phrase("hsa_status_error_exception", "", HipFaults.of(CudaError.LAUNCH_FAILED)),
+          phrase("hip out of memory", "", HipFaults.of(CudaError.OUT_OF_MEMORY)),
+          phrase("no hip gpus are available", "", HipFaults.of(CudaError.NO_DEVICE)),
+          phrase("no rocm-capable device is detected", "", HipFaults.of(CudaError.NO_DEVICE)),
+          phrase("/dev/kfd", "unable to open|permission denied|no such file", NO_KFD),
+          phrase(
+              "cannot open shared object",
+              "lib(amdhip64|hsa-runtime64|(roc|hip)(blas|fft|rand|solver|sparse|rtc)|miopen|rccl|torch_hip)\\w{0,40}\\.so",
+              MIXED_ROCM),
           phrase("moduleloadfailed", "", NO_CODE),
           phrase(
               "_status_",
@@ -134,7 +174,7 @@ final class Phrases {
   /** Start-up errors that these programs print and survive. */
   private static final Pattern SURVIVED =
       Pattern.compile(
-          "warning: cuda initialization:|failed call to cuinit|failed to initialize cuda");
+          "warning: cuda initialization:|failed call to cuinit|failed to initialize (cuda|rocm)");
 
   private Phrases() {}
 

@@ -1,6 +1,7 @@
 package io.kernelfit.core.fit;
 
 import io.kernelfit.core.gpu.Architecture;
+import io.kernelfit.core.gpu.ComputeCapability;
 import io.kernelfit.core.gpu.CudaRelease;
 import io.kernelfit.core.gpu.CudaVersion;
 import io.kernelfit.core.gpu.GpuModel;
@@ -14,7 +15,8 @@ import org.jspecify.annotations.Nullable;
  * The driver to judge by when none is named.
  *
  * @param assumed the newest one under which the workload does best
- * @param needed the oldest one from which on it does as well; null if it runs under none
+ * @param needed the oldest one from which on it does as well; null if it runs under none, and for
+ *     AMD's GPUs
  */
 public record DriverChoice(CudaVersion assumed, @Nullable CudaVersion needed) {
   private static final List<Verdict> BEST_FIRST =
@@ -22,8 +24,11 @@ public record DriverChoice(CudaVersion assumed, @Nullable CudaVersion needed) {
 
   public static DriverChoice of(Judgement judgement, GpuModel gpu) {
     CudaVersion last = CudaRelease.ALL.getLast().version();
+    if (!(gpu.chip() instanceof ComputeCapability capability)) {
+      return new DriverChoice(last, null);
+    }
     CudaVersion first =
-        Architecture.of(gpu.capability())
+        Architecture.of(capability)
             .map(Architecture::since)
             .orElse(CudaRelease.ALL.getFirst().version());
     List<CudaVersion> listed =

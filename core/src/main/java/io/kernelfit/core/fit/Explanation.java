@@ -1,8 +1,7 @@
 package io.kernelfit.core.fit;
 
 import io.kernelfit.core.fit.Assessment.Finding;
-import io.kernelfit.core.gpu.CudaError;
-import io.kernelfit.core.gpu.Device;
+import io.kernelfit.core.gpu.Vendor;
 import io.kernelfit.core.inventory.GpuFile;
 import io.kernelfit.core.load.Loader;
 import io.kernelfit.core.parts.Component;
@@ -16,9 +15,9 @@ import java.util.stream.Collectors;
 /**
  * Puts an assessment into words.
  *
- * @param host the device before any cuda-compat package replaces its driver
+ * @param aside ends the reason
  */
-record Explanation(Contents contents, Loader loader, Device host) {
+record Explanation(Contents contents, Loader loader, String aside) {
   private static final int MAX_FILES = 20;
 
   Fit of(Assessment assessment) {
@@ -27,7 +26,7 @@ record Explanation(Contents contents, Loader loader, Device host) {
     }
     Verdict verdict = assessment.verdict();
     Finding first = assessment.deciding().getFirst();
-    Wording wording = new Wording(first.component(), first.outcome(), loader);
+    Wording wording = Wording.of(first.component(), first.outcome(), loader);
     List<String> files =
         assessment.deciding().stream()
             .map(finding -> finding.outcome().file().path())
@@ -40,7 +39,9 @@ record Explanation(Contents contents, Loader loader, Device host) {
           case NATIVE, JIT, INCOMPATIBLE -> fact;
           case PARTIAL ->
               "the main code runs"
-                  + (assessment.jit() ? " from PTX" : "")
+                  + (!assessment.jit()
+                      ? ""
+                      : loader.device().vendor() == Vendor.AMD ? " from SPIR-V" : " from PTX")
                   + ", but not "
                   + optionalParts(assessment)
                   + ": "
@@ -49,14 +50,12 @@ record Explanation(Contents contents, Loader loader, Device host) {
               fact
                   + ", and its bytes do not tell whether the program takes other code in its place";
         };
-    CudaError error = verdict == Verdict.INCOMPATIBLE ? first.outcome().load().error() : null;
     return new Fit(
         verdict,
-        reason
-            + (loader.device().equals(host)
-                ? ""
-                : ", under the image's cuda-compat " + loader.device().driver()),
-        error == null ? null : error.number(),
+        reason + aside,
+        verdict == Verdict.INCOMPATIBLE
+            ? loader.error(first.outcome().load(), first.outcome().module())
+            : null,
         switch (verdict) {
           case NATIVE -> null;
           case UNKNOWN -> "declare the targets with builtFor (--arch on the command line)";

@@ -1,8 +1,8 @@
 package io.kernelfit.core.fit;
 
+import io.kernelfit.core.gpu.CudaDevice;
 import io.kernelfit.core.gpu.CudaError;
 import io.kernelfit.core.gpu.CudaRelease;
-import io.kernelfit.core.gpu.Device;
 import io.kernelfit.core.gpu.Drivers;
 import io.kernelfit.core.host.Compat;
 import io.kernelfit.core.host.CondaFloor;
@@ -16,7 +16,7 @@ import java.util.Objects;
 final class HostRefusal {
   private HostRefusal() {}
 
-  static Fit explain(Demands demands, Device device) {
+  static Fit explain(CudaDemands demands, CudaDevice device) {
     Requirement unmet = demands.unmet(device);
     if (unmet != null) {
       return requirement(unmet, device);
@@ -26,14 +26,14 @@ final class HostRefusal {
         : conda(Objects.requireNonNull(demands.conda()));
   }
 
-  private static Fit requirement(Requirement unmet, Device device) {
+  private static Fit requirement(Requirement unmet, CudaDevice device) {
     String upgrade =
         CudaRelease.ALL.stream()
             .map(CudaRelease::version)
             .filter(driver -> driver.atLeast(device.driver()))
             .filter(driver ->
                 unmet.isMetBy(
-                    new Device(device.capability(), driver, device.gpuClass(), device.jit())))
+                    new CudaDevice(device.capability(), driver, device.gpuClass(), device.jit())))
             .findFirst()
             .map(driver -> "upgrade the driver to " + Drivers.describe(driver) + ", or ")
             .orElse("");
@@ -52,7 +52,7 @@ final class HostRefusal {
         List.of());
   }
 
-  private static Fit compat(Compat compat, Device device) {
+  private static Fit compat(Compat compat, CudaDevice device) {
     Compat.Effect effect = compat.on(device);
     String problem =
         switch (effect) {

@@ -1,76 +1,70 @@
 package io.kernelfit.core.fit;
 
-import io.kernelfit.core.gpu.ComputeCapability;
-import io.kernelfit.core.gpu.CudaVersion;
+import io.kernelfit.core.fit.Side.Answer;
+import io.kernelfit.core.gpu.CudaDevice;
 import io.kernelfit.core.gpu.Device;
-import io.kernelfit.core.gpu.Drivers;
+import io.kernelfit.core.gpu.HipDevice;
 import io.kernelfit.core.gpu.Target;
+import io.kernelfit.core.gpu.Vendor;
 import io.kernelfit.core.inventory.GpuFile;
-import io.kernelfit.core.load.Loader;
-import io.kernelfit.core.parts.Component;
 import io.kernelfit.core.parts.Contents;
 import io.kernelfit.core.parts.Modules;
 import java.util.List;
-import java.util.Map;
-import java.util.NavigableSet;
-import java.util.TreeSet;
-import java.util.concurrent.ConcurrentHashMap;
+import java.util.Set;
 import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 
 /**
- * Few driver versions change anything for one image, so a verdict is worked out once for each span
- * between them.
+ * Judges a device by its own vendor's code. An image that was made for the other vendor alone is
+ * refused.
  */
 final class ImageJudgement implements Judgement {
-  private record Case(ComputeCapability capability, @Nullable CudaVersion step, boolean jit) {}
-
-  private record Answer(Verdict verdict, boolean jit) {}
-
-  private static final Answer REFUSED = new Answer(Verdict.INCOMPATIBLE, false);
-
-  private final Contents contents;
-  private final Demands demands;
+  private final Side<CudaDevice> nvidia;
+  private final Side<HipDevice> amd;
+  private final Set<Vendor> withRuntime;
   private final List<String> warnings;
-  private final NavigableSet<CudaVersion> steps = new TreeSet<>();
-  private final Map<Case, Answer> answers = new ConcurrentHashMap<>();
 
-  ImageJudgement(Contents contents, Demands demands, List<String> warnings) {
-    this.contents = contents;
-    this.demands = demands;
+  /**
+   * Joins the two sides.
+   *
+   * @param withRuntime the vendors whose runtime the image has, so that code from elsewhere could
+   *     use their GPUs
+   */
+  ImageJudgement(
+      Side<CudaDevice> nvidia,
+      Side<HipDevice> amd,
+      Set<Vendor> withRuntime,
+      List<String> warnings) {
+    this.nvidia = nvidia;
+    this.amd = amd;
+    this.withRuntime = Set.copyOf(withRuntime);
     this.warnings = List.copyOf(warnings);
-    files().flatMap(file -> file.modules().stream()).flatMap(Loader::steps).forEach(steps::add);
-    files()
-        .flatMap(file -> Stream.ofNullable(file.runtime()))
-        .map(Drivers::firstRunning)
-        .forEach(steps::add);
   }
 
   @Override
   public Verdict verdict(Device device) {
-    return answer(device).verdict;
+    return answer(device).verdict();
   }
 
   @Override
   public boolean needsJit(Device device) {
-    return answer(device).jit;
+    return answer(device).jit();
   }
 
   @Override
   public Fit explain(Device device) {
-    if (!demands.admit(device)) {
-      return HostRefusal.explain(demands, device);
+    if (isForeign(device.vendor())) {
+      return foreign(device);
     }
-    Loader loader = demands.loader(device);
-    return new Explanation(contents, loader, device).of(Assessment.of(contents, loader));
+    return switch (device) {
+      case CudaDevice cuda -> nvidia.explain(cuda);
+      case HipDevice hip -> amd.explain(hip);
+    };
   }
 
   @Override
   public List<Target> targets() {
-    return contents.components().stream()
-        .filter(Assessment::isMainCode)
-        .flatMap(component -> component.body().ownModules().stream())
-        .flatMap(Modules::targets)
+    return vendors().stream()
+        .flatMap(vendor -> side(vendor).mainTargets())
         .distinct()
         .sorted()
         .toList();
@@ -78,7 +72,7 @@ final class ImageJudgement implements Judgement {
 
   @Override
   public List<Target> allTargets() {
-    return files()
+    return Stream.concat(nvidia.files(), amd.files())
         .flatMap(file -> file.modules().stream())
         .flatMap(Modules::targets)
         .distinct()
@@ -92,26 +86,59 @@ final class ImageJudgement implements Judgement {
   }
 
   @Override
-  public Contents contents() {
-    return contents;
+  public List<Vendor> vendors() {
+    return Stream.of(Vendor.values()).filter(vendor -> !isForeign(vendor)).toList();
+  }
+
+  @Override
+  public Contents contents(Vendor vendor) {
+    return side(vendor).contents();
   }
 
   private Answer answer(Device device) {
-    if (!demands.admit(device)) {
-      return REFUSED;
+    if (isForeign(device.vendor())) {
+      return Answer.REFUSED;
     }
-    Loader loader = demands.loader(device);
-    return answers.computeIfAbsent(
-        new Case(device.capability(), steps.floor(loader.device().driver()), device.jit()),
-        _ -> {
-          Assessment assessment = Assessment.of(contents, loader);
-          return new Answer(assessment.verdict(), assessment.jit());
-        });
+    return switch (device) {
+      case CudaDevice cuda -> nvidia.answer(cuda);
+      case HipDevice hip -> amd.answer(hip);
+    };
   }
 
-  private Stream<GpuFile> files() {
-    return contents.components().stream()
-        .map(Component::body)
-        .flatMap(body -> body.files().stream());
+  private boolean isForeign(Vendor vendor) {
+    return !contents(vendor).committed()
+        && contents(vendor.other()).committed()
+        && (!withRuntime.contains(vendor)
+            || side(vendor.other()).mainTargets().findAny().isPresent());
+  }
+
+  private Fit foreign(Device device) {
+    Vendor built = device.vendor().other();
+    GpuFile file =
+        side(built)
+            .files()
+            .filter(candidate -> !Modules.loadable(candidate).isEmpty())
+            .findFirst()
+            .orElseThrow();
+    List<Target> targets =
+        Modules.loadable(file).stream().flatMap(Modules::targets).distinct().sorted().toList();
+    return new Fit(
+        Verdict.INCOMPATIBLE,
+        "%s has %s code (%s), which runs on %s GPUs only, and there is no %s code"
+            .formatted(
+                Explanation.path(file.path()),
+                built.toolkit(),
+                Wording.list(targets),
+                built,
+                device.vendor().toolkit()),
+        null,
+        "ask for %s, or use a %s build for %s"
+            .formatted(built.resource(), device.vendor().toolkit(), device.chip()),
+        file.path().equals(Judge.DECLARED) ? List.of() : List.of(file.path()),
+        List.of());
+  }
+
+  private Side<?> side(Vendor vendor) {
+    return vendor == Vendor.NVIDIA ? nvidia : amd;
   }
 }

@@ -3,20 +3,29 @@ package io.kernelfit.core.fit;
 import io.kernelfit.core.archlist.ArchList;
 import io.kernelfit.core.catalog.Catalog;
 import io.kernelfit.core.gpu.Architecture;
+import io.kernelfit.core.gpu.CudaRelease;
+import io.kernelfit.core.gpu.CudaTarget;
 import io.kernelfit.core.gpu.CudaVersion;
 import io.kernelfit.core.gpu.Drivers;
+import io.kernelfit.core.gpu.HipTarget;
 import io.kernelfit.core.gpu.Target;
+import io.kernelfit.core.gpu.Vendor;
 import io.kernelfit.core.host.Compat;
 import io.kernelfit.core.host.CondaFloor;
+import io.kernelfit.core.host.HsaVariables;
 import io.kernelfit.core.host.Requirement;
 import io.kernelfit.core.inventory.Code;
 import io.kernelfit.core.inventory.GpuFile;
 import io.kernelfit.core.inventory.GpuModule;
 import io.kernelfit.core.inventory.Inventory;
+import io.kernelfit.core.load.HipRuntime;
 import io.kernelfit.core.load.JitSwitches;
 import io.kernelfit.core.parts.Contents;
 import io.kernelfit.core.parts.View;
+import java.util.ArrayList;
+import java.util.EnumSet;
 import java.util.List;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** Where verdicts begin: from what a scan found, or from what a user declares. */
@@ -35,19 +44,37 @@ public final class Judge {
     View view =
         View.of(
             inventory, workload.env(), workload.command(), workload.mounts(), workload.ignore());
-    Contents contents = Contents.of(view, workload.require(), catalog);
-    Demands demands =
-        new Demands(
+    Contents cuda = Contents.of(view.seenBy(Vendor.NVIDIA), workload.require(), catalog);
+    CudaDemands cudaDemands =
+        new CudaDemands(
             Requirement.of(view.env()),
             Compat.find(inventory, view.files(), view.env()).orElse(null),
             CondaFloor.find(view.conda()).orElse(null),
             JitSwitches.of(view.env()));
+    boolean anyHip =
+        view.files().stream()
+            .flatMap(file -> file.modules().stream())
+            .anyMatch(module -> module.vendor() == Vendor.AMD);
+    Contents hip =
+        anyHip
+            ? Contents.of(view.seenBy(Vendor.AMD), workload.require(), catalog)
+            : new Contents(List.of(), List.of(), cuda.compilers(), cuda.unmatched(), false);
+    HipDemands hipDemands =
+        new HipDemands(HsaVariables.of(view.env()), HipRuntime.of(view.files()));
+    Set<Vendor> withRuntime = EnumSet.noneOf(Vendor.class);
+    for (GpuFile file : view.files()) {
+      if (file.runtime() != null || HipRuntime.isRuntime(file)) {
+        withRuntime.add(file.runtime() == null ? Vendor.AMD : Vendor.NVIDIA);
+      }
+    }
+    List<String> warnings = new ArrayList<>(anyHip ? hipDemands.warnings() : List.of());
+    warnings.addAll(Warnings.of(inventory, workload, cuda, cudaDemands));
     return new ImageJudgement(
-        contents, demands, Warnings.of(inventory, workload, contents, demands));
+        new Side<>(cuda, cudaDemands), new Side<>(hip, hipDemands), withRuntime, warnings);
   }
 
   /**
-   * Judges one module that was built for a list of targets.
+   * Judges one module for each vendor that a list of targets names.
    *
    * @param toolkit the CUDA release that built it; if null, PTX is taken to be from the first
    *     release that has all the targets
@@ -56,27 +83,49 @@ public final class Judge {
   public static Judgement declared(
       String archList, @Nullable CudaVersion toolkit, Workload workload) {
     ArchList list = ArchList.parse(archList, toolkit);
+    List<CudaTarget> cudaTargets =
+        list.targets().stream()
+            .filter(CudaTarget.class::isInstance)
+            .map(CudaTarget.class::cast)
+            .toList();
     CudaVersion release =
         toolkit != null
             ? toolkit
-            : list.targets().stream()
+            : cudaTargets.stream()
                 .map(Architecture::firstToolkit)
                 .max(CudaVersion::compareTo)
-                .orElseThrow();
-    List<Code> code =
-        list.targets().stream()
+                .orElse(CudaRelease.ALL.getLast().version());
+    List<Code> cuda =
+        cudaTargets.stream()
             .map(target ->
                 new Code(
                     target,
-                    target.form() == Target.Form.PTX ? Drivers.ptx(release) : null,
+                    target.form() == Target.Form.PORTABLE ? Drivers.ptx(release) : null,
                     list.zstd()))
             .toList();
+    List<Code> hip =
+        list.targets().stream()
+            .filter(HipTarget.class::isInstance)
+            .map(target -> new Code(target, null, false))
+            .toList();
+    CudaDemands cudaDemands =
+        new CudaDemands(Requirement.of(workload.env()), null, null, JitSwitches.of(workload.env()));
+    HipDemands hipDemands = new HipDemands(HsaVariables.of(workload.env()), HipRuntime.RECENT);
+    List<String> warnings = new ArrayList<>(list.warnings());
+    warnings.addAll(hip.isEmpty() ? List.of() : hipDemands.warnings());
+    return new ImageJudgement(
+        new Side<>(oneModule(cuda, toolkit), cudaDemands),
+        new Side<>(oneModule(hip, null), hipDemands),
+        Set.of(),
+        warnings);
+  }
+
+  private static Contents oneModule(List<Code> code, @Nullable CudaVersion toolkit) {
     GpuModule module = new GpuModule(GpuModule.Packaging.FATBIN, "", code, true, 1);
-    GpuFile file =
-        new GpuFile(
-            DECLARED, 0, GpuFile.Kind.EXECUTABLE, List.of(module), null, List.of(), toolkit);
-    Demands demands =
-        new Demands(Requirement.of(workload.env()), null, null, JitSwitches.of(workload.env()));
-    return new ImageJudgement(Contents.required(file), demands, list.warnings());
+    return code.isEmpty()
+        ? Contents.NONE
+        : Contents.required(
+            new GpuFile(
+                DECLARED, 0, GpuFile.Kind.EXECUTABLE, List.of(module), null, List.of(), toolkit));
   }
 }

@@ -2,6 +2,7 @@ package io.kernelfit.core.fit;
 
 import io.kernelfit.core.gpu.Device;
 import io.kernelfit.core.gpu.Target;
+import io.kernelfit.core.gpu.Vendor;
 import io.kernelfit.core.parts.Contents;
 import java.util.List;
 
@@ -15,7 +16,8 @@ public interface Judgement {
   Fit explain(Device device);
 
   /**
-   * Whether some code that runs comes from PTX, which a Partial or Unknown verdict does not say.
+   * Whether some code that runs comes from PTX or SPIR-V, which a Partial or Unknown verdict does
+   * not say.
    */
   boolean needsJit(Device device);
 
@@ -28,8 +30,13 @@ public interface Judgement {
   /** What the verdicts cannot cover, such as run-time compilers and mixed CUDA versions. */
   List<String> warnings();
 
-  /** The code behind the verdicts, part by part. */
-  default Contents contents() {
-    return new Contents(List.of(), List.of(), List.of(), List.of());
+  /** The vendors on whose GPUs it might run: both, unless it was made for one alone. */
+  default List<Vendor> vendors() {
+    return List.of(Vendor.values());
+  }
+
+  /** The code behind the verdicts on one vendor's GPUs, part by part. */
+  default Contents contents(Vendor vendor) {
+    return Contents.NONE;
   }
 }

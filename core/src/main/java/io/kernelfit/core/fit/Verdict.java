@@ -4,7 +4,7 @@ package io.kernelfit.core.fit;
 public enum Verdict {
   /** Machine code for this GPU. */
   NATIVE("Native"),
-  /** Runs after the driver compiles PTX. */
+  /** Runs after PTX or SPIR-V is compiled for it. */
   JIT("Jit"),
   /** The main code runs; a named optional part does not. */
   PARTIAL("Partial"),

@@ -23,6 +23,10 @@ final class Warnings {
       Map.of(
           "nvrtc",
           "NVRTC",
+          "hiprtc",
+          "hipRTC",
+          "miopen",
+          "MIOpen",
           "triton",
           "Triton",
           "xla",
@@ -46,7 +50,7 @@ final class Warnings {
   }
 
   static List<String> of(
-      Inventory inventory, Workload workload, Contents contents, Demands demands) {
+      Inventory inventory, Workload workload, Contents contents, CudaDemands demands) {
     List<String> warnings = new ArrayList<>();
     if (!contents.compilers().isEmpty()) {
       warnings.add(

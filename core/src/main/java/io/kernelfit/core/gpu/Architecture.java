@@ -50,14 +50,14 @@ public record Architecture(
           row(120, "Blackwell", Line.ANY, "12.8"),
           row(121, "Blackwell", Line.ANY, "12.9"));
 
-  public static Optional<Architecture> of(ComputeCapability capability) {
+  public static Optional<Architecture> of(Chip capability) {
     return ALL.stream().filter(known -> known.capability.equals(capability)).findFirst();
   }
 
   /**
    * The first release that can compile a target, or the oldest in our table where none is known.
    */
-  public static CudaVersion firstToolkit(Target target) {
+  public static CudaVersion firstToolkit(CudaTarget target) {
     CudaVersion forScope =
         switch (target.scope()) {
           case GENERAL -> ALL.getFirst().since;

@@ -3,8 +3,8 @@ package io.kernelfit.core.gpu;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-/** A GPU architecture, such as 8.9. */
-public record ComputeCapability(int major, int minor) implements Comparable<ComputeCapability> {
+/** An NVIDIA architecture, such as 8.9. */
+public record ComputeCapability(int major, int minor) implements Chip {
   private static final Pattern DOTTED = Pattern.compile("([1-9][0-9]?)\\.([0-9])");
 
   public ComputeCapability {
@@ -37,8 +37,13 @@ public record ComputeCapability(int major, int minor) implements Comparable<Comp
   }
 
   @Override
-  public int compareTo(ComputeCapability other) {
-    return Integer.compare(sm(), other.sm());
+  public Vendor vendor() {
+    return Vendor.NVIDIA;
+  }
+
+  @Override
+  public int rank() {
+    return sm();
   }
 
   @Override

@@ -11,32 +11,51 @@ import org.jspecify.annotations.Nullable;
  * A GPU as a user names it.
  *
  * @param name short and fit for a label, such as {@code a100}, {@code rtx4090} or {@code sm89}
- * @param gpuClass data-centre where only an architecture was named
+ * @param device NVIDIA's is under the newest driver, and data-centre where only an architecture was
+ *     named
  * @param memoryMib as nvidia-smi reports it; of the smallest variant where the name does not tell
  */
-public record GpuModel(
-    String name, ComputeCapability capability, GpuClass gpuClass, @Nullable Integer memoryMib) {
+public record GpuModel(String name, Device device, @Nullable Integer memoryMib) {
+  private static final Pattern TARGET_ID =
+      Pattern.compile("(?:amdgcn-amd-amdhsa--|amd )?(gfx\\S*)(?: [ag]pu)?");
   private static final Pattern ARCHITECTURE =
       Pattern.compile(
           "(?:(?:sm|compute|cc)[_ -]?)?(?:([1-9][0-9]?)\\.|([3-9]|[12][0-9]))([0-9])[af]?");
 
   /**
-   * Parses {@code 8.9}, {@code sm_89}, {@code L4}, {@code NVIDIA GeForce RTX 4090} or {@code
-   * Tesla-T4}.
+   * Parses {@code 8.9}, {@code sm_89}, {@code L4}, {@code NVIDIA GeForce RTX 4090}, {@code
+   * Tesla-T4}, {@code gfx90a:xnack-} or {@code MI300X}.
    */
   public static GpuModel parse(String text) {
+    Matcher id = TARGET_ID.matcher(Typed.plain(text));
+    if (id.matches()) {
+      HipDevice device = HipDevice.parse(id.group(1));
+      return new GpuModel(device.chip().toString(), device, null);
+    }
     Matcher number = ARCHITECTURE.matcher(Typed.plain(text));
     if (number.matches()) {
       String major = number.group(1) == null ? number.group(2) : number.group(1);
       ComputeCapability capability = ComputeCapability.parse(major + "." + number.group(3));
-      return new GpuModel("sm" + capability.sm(), capability, GpuClass.DATACENTER, null);
+      return nvidia("sm" + capability.sm(), capability, GpuClass.DATACENTER, null);
     }
     return ofProduct(text).orElseThrow(() -> new IllegalArgumentException(unknown(text)));
   }
 
   /** The product that a device's name tells, if it is in our table. */
   public static Optional<GpuModel> ofProduct(String deviceName) {
-    return Products.find(deviceName);
+    return AmdProducts.find(deviceName).or(() -> Products.find(deviceName));
+  }
+
+  static GpuModel nvidia(
+      String name, ComputeCapability capability, GpuClass gpuClass, @Nullable Integer memoryMib) {
+    return new GpuModel(
+        name,
+        new CudaDevice(capability, CudaRelease.ALL.getLast().version(), gpuClass, true),
+        memoryMib);
+  }
+
+  public Chip chip() {
+    return device.chip();
   }
 
   /** "NVIDIA A100-SXM4-80GB" gives "a100". Also for products that we do not know. */
@@ -46,13 +65,18 @@ public record GpuModel(
         .orElseGet(() -> Products.label(Products.words(deviceName)));
   }
 
-  /** This GPU under a sound driver. */
+  /** This GPU under a sound NVIDIA driver, which means nothing to AMD's. */
   public Device under(CudaVersion driver) {
-    return new Device(capability, driver, gpuClass, true);
+    return device instanceof CudaDevice cuda
+        ? new CudaDevice(cuda.capability(), driver, cuda.gpuClass(), true)
+        : device;
   }
 
   /** Why no host pairs this GPU with that driver, if none does. It is no reason for a verdict. */
   public Optional<String> doubtAbout(CudaVersion driver) {
+    if (!(chip() instanceof ComputeCapability capability)) {
+      return Optional.empty();
+    }
     String named = "driver " + Drivers.describe(driver);
     if (Architecture.droppedByDriver(capability, driver)) {
       return Optional.of(named + " no longer drives GPUs of " + capability);
@@ -77,7 +101,7 @@ public record GpuModel(
             .toList();
     return SafeText.quoted(text)
         + (meanings.isEmpty()
-            ? " is not one GPU that kernelfit knows; give a full product name (L4, RTX 6000 Ada), or"
+            ? " is not one GPU that kernelfit knows; give a full product name (L4, RTX 6000 Ada, MI300X), AMD's target (gfx942), or"
                 + " the compute capability (8.9) from 'nvidia-smi --query-gpu=compute_cap --format=csv'"
             : " is a generation; give a product or a compute capability: "
                 + String.join(", ", meanings));

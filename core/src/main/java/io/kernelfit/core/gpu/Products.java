@@ -82,7 +82,7 @@ final class Products {
         }
 
         return Optional.of(
-            new GpuModel(
+            GpuModel.nvidia(
                 label(name.group()),
                 ComputeCapability.ofSm(row.sm),
                 row.gpuClass,
@@ -105,7 +105,8 @@ final class Products {
   static String label(String words) {
     String label =
         words.replaceAll(
-            "\\b(nvidia|tesla|geforce|quadro|sxm[0-9]?|pcie|hbm[0-9]e?|[0-9]+gb)\\b| ", "");
+            "\\b(nvidia|amd|instinct|tesla|geforce|quadro|sxm[0-9]?|pcie|hbm[0-9]e?|[0-9]+gb)\\b| ",
+            "");
     return label.isEmpty() ? "gpu" : label.substring(0, Math.min(label.length(), 32));
   }
 

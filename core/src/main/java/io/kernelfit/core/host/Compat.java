@@ -1,9 +1,9 @@
 package io.kernelfit.core.host;
 
 import io.kernelfit.core.gpu.Architecture;
+import io.kernelfit.core.gpu.CudaDevice;
 import io.kernelfit.core.gpu.CudaError;
 import io.kernelfit.core.gpu.CudaVersion;
-import io.kernelfit.core.gpu.Device;
 import io.kernelfit.core.gpu.Drivers;
 import io.kernelfit.core.gpu.GpuClass;
 import io.kernelfit.core.inventory.CompatNote;
@@ -80,7 +80,7 @@ public record Compat(String path, CudaVersion cuda, List<Integer> hosts, boolean
     return Optional.ofNullable(found);
   }
 
-  public Effect on(Device host) {
+  public Effect on(CudaDevice host) {
     if (host.driver().atLeast(cuda)) {
       return forced && !host.driver().equals(cuda) ? Effect.OLDER_THAN_HOST : Effect.NONE;
     }

@@ -1,6 +1,6 @@
 package io.kernelfit.core.host;
 
-import io.kernelfit.core.gpu.Device;
+import io.kernelfit.core.gpu.CudaDevice;
 import io.kernelfit.core.gpu.Drivers;
 import io.kernelfit.core.gpu.GpuClass;
 import java.util.ArrayList;
@@ -25,7 +25,7 @@ import java.util.regex.Pattern;
 public record Requirement(
     String variable,
     String text,
-    List<List<Predicate<Device>>> alternatives,
+    List<List<Predicate<CudaDevice>>> alternatives,
     List<String> unreadable) {
   private static final Pattern VERSION_TERM =
       Pattern.compile(
@@ -47,8 +47,8 @@ public record Requirement(
             .toList();
   }
 
-  public boolean isMetBy(Device device) {
-    for (List<Predicate<Device>> terms : alternatives) {
+  public boolean isMetBy(CudaDevice device) {
+    for (List<Predicate<CudaDevice>> terms : alternatives) {
       if (allHold(terms, device)) {
         return true;
       }
@@ -56,8 +56,8 @@ public record Requirement(
     return false;
   }
 
-  private static boolean allHold(List<Predicate<Device>> terms, Device device) {
-    for (Predicate<Device> term : terms) {
+  private static boolean allHold(List<Predicate<CudaDevice>> terms, CudaDevice device) {
+    for (Predicate<CudaDevice> term : terms) {
       if (!term.test(device)) {
         return false;
       }
@@ -66,10 +66,10 @@ public record Requirement(
   }
 
   private static Requirement parse(String variable, String text) {
-    List<List<Predicate<Device>>> alternatives = new ArrayList<>();
+    List<List<Predicate<CudaDevice>>> alternatives = new ArrayList<>();
     List<String> unreadable = new ArrayList<>();
     for (String alternative : text.toLowerCase(Locale.ROOT).split("\\s+", -1)) {
-      List<Predicate<Device>> terms = new ArrayList<>();
+      List<Predicate<CudaDevice>> terms = new ArrayList<>();
       Arrays.stream(alternative.split(",", -1))
           .filter(term -> !term.isEmpty())
           .forEach(term -> term(term).ifPresentOrElse(terms::add, () -> unreadable.add(term)));
@@ -78,7 +78,7 @@ public record Requirement(
     return new Requirement(variable, text, alternatives, unreadable);
   }
 
-  private static Optional<Predicate<Device>> term(String text) {
+  private static Optional<Predicate<CudaDevice>> term(String text) {
     Matcher brand = BRAND_TERM.matcher(text);
     if (brand.matches()) {
       GpuClass named = classOf(brand.group(2)).orElse(null);

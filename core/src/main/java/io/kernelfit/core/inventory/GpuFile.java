@@ -1,11 +1,12 @@
 package io.kernelfit.core.inventory;
 
 import io.kernelfit.core.gpu.CudaVersion;
+import io.kernelfit.core.gpu.Vendor;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A file that holds GPU code, is a part of CUDA or a run-time compiler, or loads such a file,
+ * A file that holds GPU code, is a part of CUDA, ROCm or a run-time compiler, or loads such a file,
  * directly or through other libraries. Each hard link is a file of its own.
  *
  * @param path absolute, through no symbolic link; a member of an archive is {@code
@@ -42,7 +43,7 @@ public record GpuFile(
     SHARED_LIBRARY,
     /** A host object file or a static library: input for a linker. */
     OBJECT,
-    /** A bare fatbin, cubin or PTX file. */
+    /** A bare fatbin, cubin, PTX file, bundle or code object. */
     GPU_CODE
   }
 
@@ -69,5 +70,20 @@ public record GpuFile(
   public GpuFile at(String other) {
     return new GpuFile(
         other, size, kind, modules, soname, needed, runtime, cpu, opens, contains, compat);
+  }
+
+  /**
+   * The file as one vendor's rules see it: without the other's code, and for AMD without CUDA's
+   * facts.
+   */
+  public GpuFile seenBy(Vendor vendor) {
+    List<GpuModule> own = modules.stream().filter(module -> module.vendor() == vendor).toList();
+    if (vendor == Vendor.AMD) {
+      return new GpuFile(
+          path, size, kind, own, soname, needed, null, cpu, List.of(), List.of(), null);
+    }
+    return own.size() == modules.size()
+        ? this
+        : new GpuFile(path, size, kind, own, soname, needed, runtime, cpu, opens, contains, compat);
   }
 }

@@ -2,11 +2,13 @@ package io.kernelfit.core.inventory;
 
 import io.kernelfit.core.gpu.CudaVersion;
 import io.kernelfit.core.gpu.Target;
+import io.kernelfit.core.gpu.Vendor;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What the driver loads as one unit, picking one of its {@code code}: a fatbin, a cubin or PTX.
+ * What the driver loads as one unit, picking one of its {@code code}: a fatbin, a cubin or PTX, or
+ * AMD's offload bundle or code object.
  *
  * @param section the ELF section that holds it, or empty where there is none
  * @param kernels false only when it is known to hold no kernel, as nvcc's link stub. A relocatable
@@ -31,7 +33,7 @@ public record GpuModule(
     List<Target> siblings,
     @Nullable CudaVersion toolkit) {
 
-  /** The driver answers differently for code in a fatbin and for a bare cubin or PTX text. */
+  /** The driver answers differently for code in a fatbin or a bundle, and for code on its own. */
   public enum Packaging {
     FATBIN,
     BARE
@@ -46,5 +48,10 @@ public record GpuModule(
   public GpuModule(
       Packaging packaging, String section, List<Code> code, boolean kernels, int count) {
     this(packaging, section, code, kernels, count, 0, "", List.of(), null);
+  }
+
+  /** Whose GPUs it is for. No compiler puts two vendors' code in one module. */
+  public Vendor vendor() {
+    return code.isEmpty() ? Vendor.NVIDIA : code.getFirst().target().vendor();
   }
 }

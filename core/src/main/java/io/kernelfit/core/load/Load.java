@@ -19,7 +19,9 @@ public enum Load {
   PTX_TOO_NEW(CudaError.UNSUPPORTED_PTX_VERSION),
   CUBIN_TOO_NEW(CudaError.INVALID_IMAGE),
   ZSTD_TOO_NEW(CudaError.INVALID_IMAGE),
-  RUNTIME_TOO_NEW(CudaError.INSUFFICIENT_DRIVER);
+  RUNTIME_TOO_NEW(CudaError.INSUFFICIENT_DRIVER),
+  /** A generic target or SPIR-V would fit, and the image's HIP runtime is from before those. */
+  HIP_TOO_OLD(CudaError.NO_BINARY_FOR_GPU);
 
   private final @Nullable CudaError error;
 

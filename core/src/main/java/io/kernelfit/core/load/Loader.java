@@ -2,84 +2,23 @@ package io.kernelfit.core.load;
 
 import io.kernelfit.core.gpu.CudaVersion;
 import io.kernelfit.core.gpu.Device;
-import io.kernelfit.core.gpu.Drivers;
 import io.kernelfit.core.gpu.Target;
-import io.kernelfit.core.gpu.Target.Form;
 import io.kernelfit.core.inventory.Code;
 import io.kernelfit.core.inventory.GpuModule;
-import io.kernelfit.core.inventory.GpuModule.Packaging;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** The driver of one device, as one process sees it. */
-public record Loader(Device device, JitSwitches switches) {
+/** What loads code onto one device, as one process sees it. */
+public sealed interface Loader permits CudaLoader, HipLoader {
+  Device device();
 
-  /** The best cubin that fits; else the highest PTX that fits, with no second try. */
-  public Load load(GpuModule module) {
-    boolean bare = module.packaging() == Packaging.BARE;
-    Code cubin = switches.force() && !bare ? null : pick(module, Form.CUBIN);
-    if (cubin != null) {
-      return !reads(cubin)
-          ? Load.ZSTD_TOO_NEW
-          : starts(module.toolkit()) ? Load.NATIVE : Load.CUBIN_TOO_NEW;
-    }
-    Code ptx = pick(module, Form.PTX);
-    boolean text =
-        bare && module.code().stream().anyMatch(code -> code.target().form() == Form.PTX);
-    if (ptx == null && !text) {
-      return Load.NO_CODE;
-    }
-    if (switches.disable()) {
-      return Load.JIT_DISABLED;
-    }
-    if (!device.jit()) {
-      return Load.JIT_BROKEN;
-    }
-    if (ptx == null) {
-      return Load.FOREIGN_PTX;
-    }
-    if (!reads(ptx)) {
-      return Load.ZSTD_TOO_NEW;
-    }
-    return ptx.isa() == null || device.driver().atLeast(Drivers.firstReading(ptx.isa()))
-        ? Load.JIT
-        : Load.PTX_TOO_NEW;
-  }
+  Load load(GpuModule module);
 
-  /** Whether the driver is new enough for this CUDA runtime; true where there is none. */
-  public boolean starts(@Nullable CudaVersion runtime) {
-    return runtime == null || device.driver().atLeast(Drivers.firstRunning(runtime));
-  }
+  /** The code of one form that would be taken. */
+  @Nullable Code pick(GpuModule module, Target.Form form);
 
-  public boolean serves(Target target) {
-    return Reach.serves(target, device.capability(), device.driver());
-  }
+  /** Whether a file that needs this CUDA runtime starts; true where there is none. */
+  boolean starts(@Nullable CudaVersion runtime);
 
-  /** The code of one form that the driver would take. */
-  public @Nullable Code pick(GpuModule module, Form form) {
-    Code best = null;
-    for (Code code : module.code()) {
-      if (code.target().form() == form
-          && serves(code.target())
-          && (best == null || code.target().compareTo(best.target()) > 0)) {
-        best = code;
-      }
-    }
-    return best;
-  }
-
-  /** The driver versions at which {@link #load} may change its answer for a module. */
-  public static Stream<CudaVersion> steps(GpuModule module) {
-    return Stream.of(
-            Stream.of(Drivers.ZSTD, Reach.TEGRA_UNIFIED),
-            Stream.ofNullable(module.toolkit()).map(Drivers::firstRunning),
-            module.code().stream()
-                .flatMap(code -> Stream.ofNullable(code.isa()))
-                .map(Drivers::firstReading))
-        .flatMap(versions -> versions);
-  }
-
-  private boolean reads(Code code) {
-    return !code.zstd() || device.driver().atLeast(Drivers.ZSTD);
-  }
+  /** The error number that a program gets from a load that failed. */
+  @Nullable Integer error(Load load, @Nullable GpuModule module);
 }

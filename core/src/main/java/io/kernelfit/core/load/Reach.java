@@ -2,6 +2,7 @@ package io.kernelfit.core.load;
 
 import io.kernelfit.core.gpu.Architecture;
 import io.kernelfit.core.gpu.ComputeCapability;
+import io.kernelfit.core.gpu.CudaTarget;
 import io.kernelfit.core.gpu.CudaVersion;
 import io.kernelfit.core.gpu.Target;
 import java.util.Set;
@@ -21,7 +22,7 @@ public final class Reach {
 
   private Reach() {}
 
-  public static boolean serves(Target target, ComputeCapability gpu, CudaVersion driver) {
+  public static boolean serves(CudaTarget target, ComputeCapability gpu, CudaVersion driver) {
     ComputeCapability built = chip(target.capability());
     if (target.form() == Target.Form.LTO) {
       return false;
@@ -33,7 +34,7 @@ public final class Reach {
       case ARCHITECTURE -> false;
       case FAMILY -> laterMinor(built, chip(gpu));
       case GENERAL ->
-          target.form() == Target.Form.PTX
+          target.form() == Target.Form.PORTABLE
               ? gpu.atLeast(target.capability())
               : laterMinor(built, chip(gpu))
                   && !TEGRA.contains(built)

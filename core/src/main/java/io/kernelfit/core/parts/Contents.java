@@ -19,12 +19,17 @@ import java.util.stream.Collectors;
  * @param unused files with GPU code that a workload does not load
  * @param compilers the names of the run-time compilers
  * @param unmatched the names in {@code require} that nothing answers to
+ * @param committed whether it shows that the image was made for this vendor. A package that ships a
+ *     build for every runtime does not
  */
 public record Contents(
     List<Component> components,
     List<GpuFile> unused,
     List<String> compilers,
-    List<String> unmatched) {
+    List<String> unmatched,
+    boolean committed) {
+  public static final Contents NONE =
+      new Contents(List.of(), List.of(), List.of(), List.of(), false);
 
   public static Contents of(View view, List<String> require, Catalog catalog) {
     List<Filed> all = Filed.all(view, require, catalog);
@@ -51,6 +56,12 @@ public record Contents(
       }
       components.add(grouping.component(group, standing));
     }
+    boolean committed =
+        all.stream()
+            .anyMatch(filed ->
+                filed.hasCode()
+                    && filed.role() != Role.UNUSED
+                    && filed.loads() != Loads.RUNTIME_FILE);
     if (!hasOwnCode) {
       Runtimes.oldest(all, view)
           .ifPresent(file ->
@@ -71,7 +82,8 @@ public record Contents(
         compilers(all),
         require.stream()
             .filter(name -> all.stream().noneMatch(filed -> filed.answersTo(name)))
-            .toList());
+            .toList(),
+        committed);
   }
 
   /** One file, each of whose modules must load. */
@@ -82,7 +94,8 @@ public record Contents(
         List.of(new Component(file.path(), false, Standing.MAIN, false, body)),
         List.of(),
         List.of(),
-        List.of());
+        List.of(),
+        !Modules.loadable(file).isEmpty());
   }
 
   /**

@@ -80,7 +80,7 @@ record FileCode(GpuFile file, List<Unit> units) implements Body {
         Code taken =
             loader.pick(
                 units.get(i).module(),
-                loads.get(i) == Load.NATIVE ? Target.Form.CUBIN : Target.Form.PTX);
+                loads.get(i) == Load.NATIVE ? Target.Form.MACHINE : Target.Form.PORTABLE);
         if (taken != null && siblings.contains(taken.target())) {
           return true;
         }

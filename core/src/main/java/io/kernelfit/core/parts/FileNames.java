@@ -14,8 +14,8 @@ public final class FileNames {
       Pattern.compile("^.*?(/(site|dist)-packages|\\.whl!)/[^/]+(?=/)");
   private static final Pattern VARIANT =
       Pattern.compile(
-          "(?<![a-z])((sm|compute|cc|arch)[_-]?[0-9]{2,3}[af]?|(cuda|cu)[_-]?v?[0-9]{2,3}(\\.[0-9])?|x86[_-]64|amd64|aarch64|arm64|ppc64le)(?![a-z0-9])"
-              + "|\\.(cubin|ptx|fatbin)$");
+          "(?<![a-z])((sm|compute|cc|arch)[_-]?[0-9]{2,3}[af]?|gfx[0-9]{1,2}(-[0-9])?-generic|gfx[0-9]{2,3}[0-9a-f]([:_-](xnack|sramecc)[+-]?)*|(cuda|cu)[_-]?v?[0-9]{2,3}(\\.[0-9])?|x86[_-]64|amd64|aarch64|arm64|ppc64le)(?![a-z0-9])"
+              + "|\\.(cubin|ptx|fatbin|hsaco|co)$");
   private static final Pattern CUDA = Pattern.compile("cuda([0-9]{2})([0-9])(?![0-9])");
   private static final Pattern MAJOR = Pattern.compile("\\.so\\.([0-9]+)");
 
@@ -56,6 +56,10 @@ public final class FileNames {
   }
 
   static String majorVersion(GpuFile file) {
+    if (Origins.isRocm(linkName(file))) {
+      // hipBLAS 2 calls rocBLAS 4, and the two count as one library.
+      return "";
+    }
     Matcher major = MAJOR.matcher(linkName(file));
     return major.find() ? major.group(1) : "";
   }

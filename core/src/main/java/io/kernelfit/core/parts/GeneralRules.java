@@ -1,7 +1,8 @@
 package io.kernelfit.core.parts;
 
 import io.kernelfit.core.catalog.Catalog;
-import io.kernelfit.core.gpu.ComputeCapability;
+import io.kernelfit.core.gpu.Chip;
+import io.kernelfit.core.gpu.Vendor;
 import io.kernelfit.core.inventory.GpuFile;
 import io.kernelfit.core.inventory.GpuModule;
 import io.kernelfit.core.parts.Unit.Need;
@@ -22,7 +23,7 @@ final class GeneralRules {
   private final boolean fewRaiseTheFloor;
 
   /** The architectures that most general modules have; empty where there are none. */
-  private final Optional<NavigableSet<ComputeCapability>> usual;
+  private final Optional<NavigableSet<Chip>> usual;
 
   /** For files that were built together: one alone, or those of one Python package. */
   GeneralRules(List<GpuFile> together, Catalog catalog) {
@@ -67,8 +68,10 @@ final class GeneralRules {
   }
 
   private boolean raisesFloor(GpuModule module) {
-    NavigableSet<ComputeCapability> targets = Modules.capabilities(module);
-    return usual.isPresent()
+    NavigableSet<Chip> targets = Modules.capabilities(module);
+    // AMD's processors are in no order of ability, so there is no floor to raise.
+    return module.vendor() == Vendor.NVIDIA
+        && usual.isPresent()
         && targets.first().compareTo(usual.get().first()) > 0
         && targets.last().major() >= usual.get().last().major();
   }

@@ -1,6 +1,7 @@
 package io.kernelfit.core.parts;
 
-import io.kernelfit.core.gpu.ComputeCapability;
+import io.kernelfit.core.gpu.Chip;
+import io.kernelfit.core.gpu.CudaTarget;
 import io.kernelfit.core.gpu.Target;
 import io.kernelfit.core.inventory.Code;
 import io.kernelfit.core.inventory.GpuFile;
@@ -38,7 +39,7 @@ public final class Modules {
     return linked.isEmpty() ? all.stream().filter(Modules::isRelocatable).toList() : linked;
   }
 
-  /** Its cubins' and PTX's targets. */
+  /** The targets of its code that can load. */
   public static Stream<Target> targets(GpuModule module) {
     return module.code().stream()
         .map(Code::target)
@@ -72,12 +73,14 @@ public final class Modules {
     return modules.stream().mapToLong(GpuModule::count).sum();
   }
 
-  static NavigableSet<ComputeCapability> capabilities(GpuModule module) {
-    return targets(module).map(Target::capability).collect(Collectors.toCollection(TreeSet::new));
+  static NavigableSet<Chip> capabilities(GpuModule module) {
+    return targets(module).map(Target::chip).collect(Collectors.toCollection(TreeSet::new));
   }
 
   static boolean isSpecialised(GpuModule module) {
-    return targets(module).allMatch(target -> target.scope() != Target.Scope.GENERAL);
+    return targets(module)
+        .allMatch(target ->
+            target instanceof CudaTarget cuda && cuda.scope() != CudaTarget.Scope.GENERAL);
   }
 
   /** Whether nvcc's linker placed it, and not the program's author. */
@@ -97,7 +100,7 @@ public final class Modules {
    * without {@code -rdc} may look the same, and then the kernels' names tell them apart.
    */
   private static List<GpuModule> linkedFrom(List<GpuModule> sources, List<GpuModule> modules) {
-    Set<ComputeCapability> offered =
+    Set<Chip> offered =
         sources.stream()
             .flatMap(source -> capabilities(source).stream())
             .collect(Collectors.toSet());
@@ -108,7 +111,8 @@ public final class Modules {
                 !sources.isEmpty()
                     && module.section().equals(REGISTERED)
                     && offered.containsAll(capabilities(module)))
-            .filter(module -> targets(module).noneMatch(target -> target.form() == Target.Form.PTX))
+            .filter(module ->
+                targets(module).noneMatch(target -> target.form() == Target.Form.PORTABLE))
             .toList();
     List<GpuModule> named =
         alike.stream()

@@ -26,6 +26,10 @@ record Origins(List<GpuModule> own, List<GpuModule> vendor) {
       Pattern.compile(
           "lib(cublas|cudnn|cudss|cufft|cufile|cupti|curand|cusolver|cusparse|nccl|npp|nvblas|nvjpeg|nvperf|nvshmem|(?:cuda|checkpoint)(?=\\.so)|sanitizer(?=-))");
 
+  private static final Pattern ROCM =
+      Pattern.compile(
+          "lib(?:(?:roc|hip)(?=blas|fft|rand|solver|sparse)(blaslt|blas|fft|rand|solver|sparselt|sparse)|(rccl|MIOpen|rocalution))");
+
   static Origins of(GpuFile file, Catalog catalog) {
     List<GpuModule> modules = Modules.loadable(file);
     List<GpuModule> registered =
@@ -58,12 +62,24 @@ record Origins(List<GpuModule> own, List<GpuModule> vendor) {
     return new Origins(registered.stream().limit(leads ? 1 : 0).toList(), List.of());
   }
 
-  /** The part of NVIDIA's toolkit that a shared library is, by its name. */
+  /** The part of CUDA or ROCm that a shared library is, by its name. */
   static Optional<String> vendorLibrary(GpuFile file) {
-    Matcher name = TOOLKIT.matcher(FileNames.linkName(file));
-    return name.lookingAt() && file.kind() == GpuFile.Kind.SHARED_LIBRARY
-        ? Optional.of(name.group(1))
+    if (file.kind() != GpuFile.Kind.SHARED_LIBRARY) {
+      return Optional.empty();
+    }
+    Matcher cuda = TOOLKIT.matcher(FileNames.linkName(file));
+    if (cuda.lookingAt()) {
+      return Optional.of(cuda.group(1));
+    }
+    Matcher rocm = ROCM.matcher(FileNames.linkName(file));
+    return rocm.lookingAt()
+        ? Optional.of(
+            rocm.group(1) == null ? rocm.group(2).toLowerCase(Locale.ROOT) : "roc" + rocm.group(1))
         : Optional.empty();
+  }
+
+  static boolean isRocm(String linkName) {
+    return ROCM.matcher(linkName).lookingAt();
   }
 
   /**

@@ -1,5 +1,6 @@
 package io.kernelfit.core.parts;
 
+import io.kernelfit.core.gpu.CudaDevice;
 import io.kernelfit.core.inventory.GpuModule;
 import io.kernelfit.core.load.Load;
 import io.kernelfit.core.load.Loader;
@@ -45,7 +46,8 @@ record Unit(GpuModule module, List<GpuModule> fallback, Need need) {
   }
 
   boolean startsAbove(Loader loader) {
-    return module.code().stream()
-        .noneMatch(code -> loader.device().capability().atLeast(code.target().capability()));
+    return loader.device() instanceof CudaDevice device
+        && module.code().stream()
+            .allMatch(code -> device.chip().compareTo(code.target().chip()) < 0);
   }
 }

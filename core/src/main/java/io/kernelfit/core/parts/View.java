@@ -1,6 +1,7 @@
 package io.kernelfit.core.parts;
 
 import io.kernelfit.core.catalog.Catalog;
+import io.kernelfit.core.gpu.Vendor;
 import io.kernelfit.core.host.CondaFloor;
 import io.kernelfit.core.inventory.CondaRecord;
 import io.kernelfit.core.inventory.GpuFile;
@@ -42,6 +43,15 @@ public record View(
         image.conda().stream().filter(source -> !matches(hidden, CondaFloor.path(source))).toList(),
         Map.copyOf(merged),
         named(image, files, command));
+  }
+
+  /** What of it counts on one vendor's GPUs. */
+  public View seenBy(Vendor vendor) {
+    return new View(
+        files.stream().map(file -> file.seenBy(vendor)).toList(),
+        vendor == Vendor.NVIDIA ? conda : List.of(),
+        env,
+        named);
   }
 
   /** Whether an ignore pattern matches anything in an image. */

@@ -145,6 +145,75 @@ entries:
     files: ["libmagma{,_sparse}.so"]
     reason: Linear algebra that PyTorch calls for a few operators.
 
+  # AMD's libraries. A hip* library is a wrapper of the roc* one, and shares its name here.
+  - name: hip-runtime
+    role: unused
+    files: ["lib{amdhip64,hsa-runtime64,amdocl64,amd_comgr}.so"]
+    reason: It launches the kernels of other files, and compiles its own for the GPU that it finds.
+  - name: hiprtc
+    role: unused
+    compiler: true
+    files: ["libhiprtc{,-builtins}.so"]
+    reason: Compiles HIP C++ at run time.
+  - name: rocm-tools
+    role: unused
+    files:
+      - "lib{rocprofiler*,roctracer*,rocm-debug-agent,rocprof-sys*,hsa-amd-aqlprofile64,rvs*}.so"
+      - "/opt/rocm{,-[0-9]*}/{bin,libexec,share,llvm,lib/llvm,lib/rocprofiler*,lib/roctracer,lib/rdc,lib/rvs}"
+    reason: Profilers, debuggers, benchmarks and build tools. One counts when the command names it.
+  - name: rocblas
+    role: library
+    loads: one-file
+    files: ["{rocblas/library,rocblas/*/library}/**/TensileLibrary{,_lazy}_gfx*.dat", "{rocblas/library,rocblas/*/library}/**/TensileLibrary_gfx*.co"]
+    reason: rocBLAS aborts at its first matrix product on a processor that it has no data file for.
+  - name: hipblaslt
+    role: on-demand
+    loads: one-file
+    files: ["hipblaslt/library/**/TensileLibrary{,_lazy}_gfx*.dat"]
+    reason: Has a data file for each processor. PyTorch takes rocBLAS where there is none.
+  - name: rocm-kernel-files
+    role: unused
+    files: ["{rocblas,rocblas/*,hipblaslt,hipsparselt}/library", aotriton.images, "{aiter,aiter_meta}/{hsa,jit/build}", "miopen/db"]
+    reason: A library picks among these by the GPU's name, and its own entry says which GPUs it serves.
+  - name: rocblas
+    role: library
+    files: ["lib{roc,hip}blas.so"]
+    reason: Its own kernels, beside those that its data files list.
+  - name: hipblaslt
+    role: on-demand
+    files: ["lib{hipblaslt,hipsparselt}.so"]
+    reason: Serves a few processors, and its callers check first.
+  - name: rocrand
+    role: library
+    files: ["lib{roc,hip}rand.so"]
+    reason: Built for a list of processors, as a whole.
+  - name: rocsparse
+    role: library
+    files: ["lib{roc,hip}sparse.so"]
+    reason: Built for a list of processors, as a whole.
+  - name: rocsolver
+    role: library
+    files: ["lib{roc,hip}solver.so"]
+    reason: Built for a list of processors, as a whole.
+  - name: rocfft
+    role: library
+    compiler: true
+    files: ["lib{roc,hip}fft{,-device*}.so"]
+    reason: Compiles most of its kernels at run time.
+  - name: rccl
+    role: library
+    files: [librccl.so]
+    reason: Built for a list of processors, as a whole.
+  - name: miopen
+    role: on-demand
+    compiler: true
+    files: ["libMIOpen*.so"]
+    reason: Has tuned kernels for a few processors, and compiles the rest at run time.
+  - name: rocm-extras
+    role: on-demand
+    files: ["lib{migraphx*,hiptensor,rocalution*,rocshmem,rpp,rocdecode,rocjpeg,aotriton*}.so", aiter]
+    reason: Parts of ROCm that serve some processors, and that few workloads call.
+
   # TensorRT.
   - name: tensorrt-builder
     role: optional
@@ -170,6 +239,11 @@ entries:
     role: main
     files: ["libtorch_cuda{,_cu,_cpp}.so", libc10_cuda.so, "libcaffe2_*.so", "libtorch{,_cpu,_python,_global_deps}.so"]
     reason: Every operator's kernels. Where these do not load, no PTX in cuBLAS helps.
+  - name: pytorch
+    role: main
+    loads: widest-modules
+    files: [libtorch_hip.so, libc10_hip.so]
+    reason: Its general kernels are built for PYTORCH_ROCM_ARCH, and those from Composable Kernel for a part of it.
   - name: torchvision
     role: main
     files: ["torchvision/*.so", libtorchvision.so]
@@ -206,7 +280,7 @@ entries:
     role: main
     loads: runtime-file
     variable: BNB_CUDA_VERSION
-    files: ["libbitsandbytes_cuda*.so"]
+    files: ["libbitsandbytes_{cuda,rocm}*.so"]
     reason: Ships one library for each CUDA release, and loads the one for PyTorch's.
 
   # vLLM.
@@ -215,6 +289,10 @@ entries:
     loads: some-modules
     files: [_vllm_fa3_C.so]
     reason: For sm_90a alone. On other GPUs vLLM uses FlashAttention 2.
+  - name: vllm-rocm
+    role: optional
+    files: [_rocm_C.so]
+    reason: Tuned kernels that vLLM calls only on the processors that have them.
   - name: vllm-fa2
     role: main
     loads: from-lowest-target
@@ -245,7 +323,7 @@ entries:
     role: main
     loads: widest-modules
     compiler: true
-    files: ["jax_plugins/xla_cuda*", "jax_cuda*_plugin", jaxlib, "{xla_cuda_plugin,pjrt_c_api_gpu_plugin}.so"]
+    files: ["jax_plugins/xla_{cuda,rocm}*", "jax_{cuda,rocm}*_plugin", jaxlib, "{xla_cuda_plugin,pjrt_c_api_gpu_plugin}.so"]
     reason: JAX compiles most code at run time, but its precompiled helper kernels must load. Its embedded PTX is for a few graph nodes.
   - name: tensorflow
     role: main
@@ -260,7 +338,7 @@ entries:
   - name: onnxruntime
     role: main
     loads: widest-modules
-    files: [libonnxruntime_providers_cuda.so]
+    files: ["libonnxruntime_providers_{cuda,rocm}.so"]
     reason: Embeds attention kernels for particular GPUs beside its common ones.
   - name: cupy
     role: main
@@ -270,5 +348,5 @@ entries:
   - name: ollama
     role: main
     loads: one-file
-    files: ["ollama/**/{libggml-cuda,libggml_cuda*}.so", ollama_llama_server]
+    files: ["ollama/**/{libggml-cuda,libggml_cuda*,libggml-hip}.so", ollama_llama_server]
     reason: Ships a runner for each CUDA major and each JetPack, and takes one that works.

@@ -66,7 +66,7 @@ class ArchListTest {
           8,6                      | '8' is not a GPU target
           sm_80a                   | 'a' targets start at sm_90a
           90f                      | 'f' targets at sm_100f
-          gfx90a                   | is not a GPU target
+          sm80x                    | is not a GPU target
           -gencode arch=compute_80 | has no code=
           -arch=86                 | not a target such as sm_89
           -O3                      | names no GPU target

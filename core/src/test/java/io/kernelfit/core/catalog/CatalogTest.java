@@ -46,6 +46,24 @@ class CatalogTest {
       hpc-x /opt/hpcx/ucc/lib/ucc/libucc_ec_cuda.so.0.0.0
       dali ~/nvidia/dali/libdali_operators.so
       magma /opt/conda/lib/libmagma.so
+      hip-runtime /opt/rocm-6.4.1/lib/libamdhip64.so.6.4.60401
+      hiprtc ~/torch/lib/libhiprtc.so
+      rocm-tools /opt/rocm-6.4.1/bin/rocm-bandwidth-test
+      rocblas /opt/rocm-6.4.1/lib/rocblas/library/TensileLibrary_lazy_gfx942.dat
+      rocblas /usr/lib/x86_64-linux-gnu/rocblas/2.47.0/library/TensileLibrary_gfx1030.dat
+      rocblas ~/torch/lib/libhipblas.so
+      hipblaslt ~/torch/lib/hipblaslt/library/TensileLibrary_lazy_gfx90a.dat
+      hipblaslt /opt/rocm/lib/libhipblaslt.so.0.12.60401
+      rocm-kernel-files ~/torch/lib/rocblas/library/Kernels.so-000-gfx90a-xnack-.hsaco
+      rocrand /usr/lib/x86_64-linux-gnu/librocrand.so.1.1
+      rocsparse /usr/lib/x86_64-linux-gnu/libhipsparse.so.0.1
+      rocsolver /opt/rocm/lib/librocsolver.so.0.4.60401
+      rocfft /opt/rocm/lib/librocfft-device-0.so.0.1
+      rccl ~/torch/lib/librccl.so
+      miopen ~/torch/lib/libMIOpen.so
+      rocm-extras /opt/rocm/lib/migraphx/lib/libmigraphx_device.so.2012000.0
+      pytorch ~/torch/lib/libtorch_hip.so
+      vllm-rocm ~/vllm/_rocm_C.abi3.so
       tensorrt-builder ~/tensorrt_libs/libnvinfer_builder_resource_sm90.so.10.16.0
       tensorrt /usr/lib/x86_64-linux-gnu/libnvinfer_plugin.so.10.16.0
       torch-linalg ~/torch/lib/libtorch_cuda_linalg.so

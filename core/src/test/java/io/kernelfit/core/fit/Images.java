@@ -2,8 +2,8 @@ package io.kernelfit.core.fit;
 
 import io.kernelfit.core.catalog.Catalog;
 import io.kernelfit.core.gpu.ComputeCapability;
+import io.kernelfit.core.gpu.CudaDevice;
 import io.kernelfit.core.gpu.CudaVersion;
-import io.kernelfit.core.gpu.Device;
 import io.kernelfit.core.gpu.Drivers;
 import io.kernelfit.core.gpu.Target;
 import io.kernelfit.core.inventory.Code;
@@ -21,12 +21,12 @@ public final class Images {
 
   private Images() {}
 
-  public static Device gpu(String capability) {
+  public static CudaDevice gpu(String capability) {
     return gpu(capability, "13.0");
   }
 
-  public static Device gpu(String capability, String driver) {
-    return Device.of(ComputeCapability.parse(capability), Drivers.parse(driver));
+  public static CudaDevice gpu(String capability, String driver) {
+    return CudaDevice.of(ComputeCapability.parse(capability), Drivers.parse(driver));
   }
 
   public static Judgement judge(GpuFile... files) {
@@ -77,7 +77,7 @@ public final class Images {
   }
 
   private static GpuFile.Kind kind(String path) {
-    if (path.matches(".*\\.(cubin|ptx|fatbin)")) {
+    if (path.matches(".*\\.(cubin|ptx|fatbin|hsaco|co|dat)")) {
       return GpuFile.Kind.GPU_CODE;
     }
     if (path.matches(".*\\.[ao]")) {
@@ -103,7 +103,7 @@ public final class Images {
         siblings.add(Target.parse(word.substring("sibling=".length())));
       } else if (!word.equals("zstd") && !word.equals("stub")) {
         Target target = Target.parse(word);
-        boolean versioned = target.form() == Target.Form.PTX && runtime != null;
+        boolean versioned = target.form() == Target.Form.PORTABLE && runtime != null;
         code.add(new Code(target, versioned ? Drivers.ptx(runtime) : null, words.contains("zstd")));
       }
     }

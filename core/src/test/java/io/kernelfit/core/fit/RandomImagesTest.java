@@ -3,6 +3,7 @@ package io.kernelfit.core.fit;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.kernelfit.core.gpu.ComputeCapability;
+import io.kernelfit.core.gpu.CudaDevice;
 import io.kernelfit.core.gpu.CudaVersion;
 import io.kernelfit.core.gpu.Device;
 import io.kernelfit.core.gpu.GpuClass;
@@ -76,10 +77,10 @@ class RandomImagesTest {
               files);
       for (int i = 0; i < 60; i++) {
         CudaVersion driver = new CudaVersion(random.nextInt(9, 15), random.nextInt(10));
-        Device device =
-            new Device(
+        CudaDevice device =
+            new CudaDevice(
                 ComputeCapability.ofSm(pick(GPUS)), driver, pick(List.of(GpuClass.values())), true);
-        Device broken = new Device(device.capability(), driver, device.gpuClass(), false);
+        Device broken = new CudaDevice(device.capability(), driver, device.gpuClass(), false);
         Verdict verdict = judgement.verdict(device);
         seen.add(verdict);
         assertThat(judgement.explain(device).verdict())

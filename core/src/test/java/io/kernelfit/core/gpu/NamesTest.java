@@ -37,7 +37,7 @@ class NamesTest {
   void knowsAGpuByNumberOrProduct(
       String typed, String name, String capability, GpuClass gpuClass, Integer memory) {
     assertThat(GpuModel.parse(typed))
-        .isEqualTo(new GpuModel(name, ComputeCapability.parse(capability), gpuClass, memory));
+        .isEqualTo(GpuModel.nvidia(name, ComputeCapability.parse(capability), gpuClass, memory));
   }
 
   @ParameterizedTest
@@ -49,7 +49,7 @@ class NamesTest {
         "8.10",
         "RTX 6000",
         "Blackwell",
-        "MI300X",
+        "MI9000",
         "L5",
         "A100 H100",
         "8.0 9.0"

@@ -17,7 +17,7 @@ public class Exclusion {
   public String reason = "";
 
   @JsonPropertyDescription(
-      "A compute capability such as 8.0, or a mixed node's set such as 7.5+8.9.")
+      "A compute capability such as 8.0, an AMD processor such as gfx942, or a mixed node's set such as 7.5+8.9.")
   public @Nullable String architecture;
 
   @JsonPropertyDescription("The CUDA version of a driver that did not match the image.")

@@ -30,16 +30,17 @@ public class GpuOptions {
   }
 
   @JsonPropertyDescription(
-      "The targets that the images were built for, as typed for nvcc, CMake or PyTorch. No registry is then read.")
+      "The targets that the images were built for, as typed for nvcc, hipcc, CMake or PyTorch. No registry is then read.")
   @Size(min = 1, max = 2048)
   @ValidationRule(
       value =
-          "self.matches(r'(?i)[0-9][0-9.]|all|kepler|maxwell|pascal|volta|turing|ampere|ada|hopper|blackwell|rubin')",
+          "self.matches(r'(?i)[0-9][0-9.]|all|kepler|maxwell|pascal|volta|turing|ampere|ada|hopper|blackwell|rubin|amdgcnspirv|gfx9')",
       message =
           "builtFor must be a list of targets, such as \"8.0;8.6+PTX\" or \"sm_80,compute_80\"")
   public @Nullable String builtFor;
 
-  @JsonPropertyDescription("The lowest compute capability, for needs that no binary shows.")
+  @JsonPropertyDescription(
+      "The lowest compute capability on NVIDIA's nodes, for needs that no binary shows.")
   @Size(max = 16)
   @ValidationRule(
       value = "self.matches(r'^[1-9][0-9]?\\.[0-9]$')",

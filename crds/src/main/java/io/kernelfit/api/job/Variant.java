@@ -1,6 +1,7 @@
 package io.kernelfit.api.job;
 
 import com.fasterxml.jackson.annotation.JsonIgnoreProperties;
+import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.annotation.JsonPropertyDescription;
 import io.fabric8.generator.annotation.Pattern;
 import io.fabric8.generator.annotation.Required;
@@ -21,4 +22,10 @@ public class Variant {
   @Required
   @Size(max = 32)
   public Map<String, String> images = new LinkedHashMap<>();
+
+  @JsonPropertyDescription(
+      "GPU resources by container name, such as {train: {amd.com/gpu: 1}}. They replace that container's GPU resources in the template.")
+  @JsonInclude(JsonInclude.Include.NON_EMPTY)
+  @Size(max = 32)
+  public Map<String, Map<String, Integer>> resources = new LinkedHashMap<>();
 }

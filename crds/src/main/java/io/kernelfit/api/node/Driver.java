@@ -7,4 +7,5 @@ import com.fasterxml.jackson.annotation.JsonPropertyDescription;
 @JsonIgnoreProperties(ignoreUnknown = true)
 public record Driver(
     @JsonPropertyDescription("Such as 580.65.06. Empty where there is no NVML.") String version,
-    @JsonPropertyDescription("The newest CUDA version that it supports.") String cuda) {}
+    @JsonPropertyDescription("The newest CUDA version that it supports. Empty for AMD's.")
+        String cuda) {}

@@ -3,8 +3,9 @@ package io.kernelfit.e2e.bench;
 import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.client.informers.SharedIndexInformer;
 import io.fabric8.kubernetes.client.informers.cache.ReducedStateItemStore;
+import io.kernelfit.core.gpu.ComputeCapability;
+import io.kernelfit.core.gpu.CudaDevice;
 import io.kernelfit.core.gpu.CudaVersion;
-import io.kernelfit.core.gpu.GpuClass;
 import io.kernelfit.core.gpu.GpuModel;
 import io.kernelfit.e2e.cluster.Checkout;
 import io.kernelfit.e2e.cluster.Cluster;
@@ -52,25 +53,19 @@ final class Bench implements AutoCloseable {
 
   /** Takes the demo's kinds of node in turn. */
   void addNode(int number) {
-    SimulatedNode kind = Stage.FLEET.get(number % Stage.FLEET.size());
+    SimulatedNode kind = Stage.NVIDIA.get(number % Stage.NVIDIA.size());
     List<NodeProfile.Gpu> gpus =
         kind.gpus().stream()
             .map(gpu ->
                 new NodeProfile.Gpu(
                     GpuModel.shortName(gpu.name()),
-                    gpu.capability(),
-                    GpuClass.DATACENTER,
+                    CudaDevice.of(
+                        ComputeCapability.parse(gpu.architecture()),
+                        CudaVersion.parse(kind.cuda())),
                     gpu.memoryMib()))
             .toList();
     Map<String, String> labels =
-        NodeLabels.of(
-            new NodeProfile(
-                gpus,
-                CudaVersion.parse(kind.cuda()),
-                true,
-                "amd64",
-                NodeProfile.Validation.TRUE,
-                Set.of()));
+        NodeLabels.of(new NodeProfile(gpus, "amd64", NodeProfile.Validation.TRUE, Set.of()));
     labels.put(LabelKeys.SIMULATED, "true");
     cluster.addNode(kind.name() + "-" + number, 16, labels);
   }

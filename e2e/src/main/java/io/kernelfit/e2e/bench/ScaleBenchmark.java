@@ -58,7 +58,7 @@ public final class ScaleBenchmark {
       Thread.sleep(Duration.ofSeconds(IDLE_SECONDS));
       System.out.printf("idle:       %d writes in %d s%n", bench.writes() - after, IDLE_SECONDS);
       double reconciles = operator.metric("kernelfit_gpujob_reconciles_total");
-      bench.addNode(nodes * Stage.FLEET.size() + L4);
+      bench.addNode(nodes * Stage.NVIDIA.size() + L4);
       bench.writesOnceQuiet();
       System.out.printf(
           "a new node: %.0f GpuJobs looked at again%n",

@@ -9,6 +9,7 @@ import io.fabric8.kubernetes.client.Config;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.KubernetesClientBuilder;
 import io.fabric8.kubernetes.client.KubernetesClientException;
+import io.kernelfit.core.gpu.Vendor;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.net.HttpURLConnection;
@@ -195,6 +196,10 @@ public final class Cluster implements AutoCloseable {
   }
 
   public Node addNode(String name, int gpus, Map<String, String> labels) {
+    return addNode(name, Vendor.NVIDIA, gpus, labels);
+  }
+
+  public Node addNode(String name, Vendor vendor, int gpus, Map<String, String> labels) {
     Map<String, Quantity> capacity =
         Map.of(
             "cpu",
@@ -203,7 +208,7 @@ public final class Cluster implements AutoCloseable {
             new Quantity("2Ti"),
             "pods",
             new Quantity("1000"),
-            "nvidia.com/gpu",
+            vendor.resource(),
             new Quantity(String.valueOf(gpus)));
     return client
         .resource(

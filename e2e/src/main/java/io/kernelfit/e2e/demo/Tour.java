@@ -14,6 +14,7 @@ import io.kernelfit.e2e.stage.Manifest;
 import io.kernelfit.e2e.stage.Program;
 import io.kernelfit.e2e.stage.Stage;
 import io.kernelfit.e2e.stage.Tenant;
+import io.kernelfit.placement.pod.GpuResources;
 import java.io.IOException;
 import java.util.Collections;
 import java.util.HashMap;
@@ -52,10 +53,11 @@ final class Tour {
                 "get",
                 "nodes",
                 "-L",
-                "kernelfit.io/product,kernelfit.io/cuda-arch,kernelfit.io/sm-max,kernelfit.io/cuda-driver,kernelfit.io/validated")
+                "kernelfit.io/product,kernelfit.io/cuda-arch,kernelfit.io/sm-max,kernelfit.io/gfx,kernelfit.io/cuda-driver,kernelfit.io/validated")
             .run());
     compare();
     variants();
+    vendors();
     relocation();
   }
 
@@ -64,6 +66,7 @@ final class Tour {
     JOBS.forEach((name, program) ->
         plain.apply(
             Manifest.job(name, stage.image(program))
+                .on(program.vendor())
                 .with("/spec/parallelism", String.valueOf(PODS))));
     Map<String, List<String>> plainNodes = new HashMap<>();
     JOBS.keySet()
@@ -76,9 +79,10 @@ final class Tour {
     JOBS.forEach((name, program) ->
         tenant.apply(
             Manifest.gpuJob(name, stage.image(program))
+                .on(program.vendor())
                 .with("/spec/parallelism", String.valueOf(PODS))));
     heading(
-        "One program, compiled by nvcc for four targets, and run as "
+        "One program, compiled by nvcc and clang for six targets, and run as "
             + PODS
             + " pods. The real scheduler binds them");
     for (Map.Entry<String, Program> job : JOBS.entrySet()) {
@@ -120,6 +124,31 @@ final class Tour {
     status.warnings.forEach(warning -> System.out.println("Warning: " + warning));
   }
 
+  private void vendors() {
+    heading("One job with a CUDA and a HIP variant, on the nodes a100 and mi300x");
+    Tenant tenant = tenant("vendors");
+    tenant.apply(
+        Manifest.gpuJob("train", stage.image(Program.SM_89))
+            .with(
+                "/spec/variants/-",
+                "{name: cuda, images: {main: '" + stage.image(Program.SM_89) + "'}}")
+            .with(
+                "/spec/variants/-",
+                "{name: hip, images: {main: '"
+                    + stage.image(Program.GFX942)
+                    + "'}, resources: {main: {amd.com/gpu: 1}}}")
+            .onNodes("a100", "mi300x"));
+    Pod pod = tenant.awaitBound(Tenant.ofJob("train"));
+    System.out.println(
+        tenant.awaitStatus("train", each -> each.variant != null).attempts.getFirst().choice);
+    System.out.println(
+        "Bound to "
+            + pod.getSpec().getNodeName()
+            + " with "
+            + GpuResources.of(pod.getSpec())
+            + ".");
+  }
+
   private void relocation() {
     heading(
         "A relocation: the sm_89 image is wrongly declared as builtFor 8.0, and prefers the a100");
@@ -157,7 +186,7 @@ final class Tour {
               "-o",
               "json",
               "--driver",
-              group.getKey());
+              group.getKey().isEmpty() ? "13.0" : group.getKey());
       for (String gpu :
           group.getValue().stream()
               .flatMap(kind -> kind.gpus().stream())
@@ -186,7 +215,7 @@ final class Tour {
       JsonNode result = requireNonNull(results.get(node));
       String outcome =
           fails(result)
-              ? "would die with CUDA error " + result.path("expectedError")
+              ? "would die with error " + result.path("expectedError")
               : result.path("verdict").asText();
       System.out.printf(
           "  %-10s %d on %-10s %s: %s%n",

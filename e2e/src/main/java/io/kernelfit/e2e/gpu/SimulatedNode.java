@@ -24,6 +24,8 @@ import io.kernelfit.api.node.Driver;
 import io.kernelfit.api.node.Fault;
 import io.kernelfit.api.node.GpuInfo;
 import io.kernelfit.api.node.Reason;
+import io.kernelfit.core.gpu.ComputeCapability;
+import io.kernelfit.core.gpu.Vendor;
 import io.kernelfit.placement.labels.LabelKeys;
 import java.time.Duration;
 import java.util.List;
@@ -35,7 +37,7 @@ import java.util.stream.IntStream;
 /**
  * Labels a Node through the agent's own code, from GPUs that do not exist. No kernel runs.
  *
- * @param cuda the driver's CUDA version, such as {@code 13.0}
+ * @param cuda the driver's CUDA version, such as {@code 13.0}; empty for AMD's
  */
 public record SimulatedNode(String name, String cuda, List<SimulatedGpu> gpus, Health health)
     implements Hardware {
@@ -79,6 +81,11 @@ public record SimulatedNode(String name, String cuda, List<SimulatedGpu> gpus, H
   }
 
   @Override
+  public Vendor vendor() {
+    return gpus.getFirst().vendor();
+  }
+
+  @Override
   public Survey survey() {
     return new Survey.Found(
         new Driver("simulated", cuda),
@@ -91,8 +98,12 @@ public record SimulatedNode(String name, String cuda, List<SimulatedGpu> gpus, H
       Fault fault = new Fault(Reason.WRONG_RESULT, "simulated");
       return new Outcome.Ran(List.of(result(Check.NATIVE, fault.reason())), fault, 0, 0);
     }
+    List<Check> all =
+        gpu.chip() instanceof ComputeCapability capability
+            ? Check.of(capability)
+            : List.of(Check.NATIVE);
     List<CheckResult> checks =
-        Check.of(gpu.capability()).stream()
+        all.stream()
             .map(check -> {
               boolean refused = health == Health.NO_JIT && check.decides() == Check.Decides.JIT;
               return result(check, refused ? Reason.LOAD_REFUSED : Reason.PASSED);
@@ -113,8 +124,8 @@ public record SimulatedNode(String name, String cuda, List<SimulatedGpu> gpus, H
             uuid,
             index,
             gpu.name(),
-            gpu.capability().toString(),
-            GpuClasses.of(0, gpu.name()),
+            gpu.architecture(),
+            vendor() == Vendor.AMD ? GpuClasses.DISCRETE : GpuClasses.of(0, gpu.name()),
             gpu.memoryMib(),
             null);
     Fault busy = health == Health.BUSY ? new Fault(Reason.BUSY, "it is simulated as busy") : null;

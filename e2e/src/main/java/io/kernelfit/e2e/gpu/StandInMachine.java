@@ -19,7 +19,7 @@ import java.util.UUID;
 public final class StandInMachine {
   public static final String CUDA = "libcuda.so.1";
   public static final String NVML = "libnvidia-ml.so.1";
-  private static final Path LIBRARIES = buildLibraries();
+  static final Path LIBRARIES = buildLibraries();
 
   private final Path dir;
 
@@ -83,7 +83,7 @@ public final class StandInMachine {
     return Files.readAllLines(dir.resolve("journal"));
   }
 
-  private void write(String name, String text) throws IOException {
+  void write(String name, String text) throws IOException {
     Path file = dir.resolve(name);
     Files.createDirectories(requireNonNull(file.getParent()));
     Files.move(Files.writeString(dir.resolve("next"), text), file, ATOMIC_MOVE);

@@ -4,6 +4,7 @@ import com.fasterxml.jackson.core.JsonPointer;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.fasterxml.jackson.dataformat.yaml.YAMLMapper;
+import io.kernelfit.core.gpu.Vendor;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.Collections;
@@ -85,6 +86,11 @@ public record Manifest(ObjectNode tree, String podPath) {
   /** Sets a value in the first container. */
   public Manifest container(String pointer, String yaml) {
     return pod("/containers/0" + pointer, yaml);
+  }
+
+  /** Makes the first container ask for one GPU of this vendor. */
+  public Manifest on(Vendor vendor) {
+    return container("/resources/limits", "{" + vendor.resource() + ": 1}");
   }
 
   /** Allows only these nodes, and prefers the first. */

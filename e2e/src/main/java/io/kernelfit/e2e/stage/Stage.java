@@ -16,7 +16,7 @@ import java.util.stream.Stream;
  */
 public final class Stage implements AutoCloseable {
 
-  public static final List<SimulatedNode> FLEET =
+  public static final List<SimulatedNode> NVIDIA =
       List.of(
           node("t4", "13.0", SimulatedGpu.T4),
           node("a100", "13.0", SimulatedGpu.A100),
@@ -27,6 +27,13 @@ public final class Stage implements AutoCloseable {
           node("b200", "13.0", SimulatedGpu.B200),
           node("rtx5090", "13.0", SimulatedGpu.RTX5090),
           node("mixed", "13.0", SimulatedGpu.T4, SimulatedGpu.L4));
+
+  public static final List<SimulatedNode> FLEET =
+      Stream.concat(
+              NVIDIA.stream(),
+              Stream.of(
+                  node("mi300x", "", SimulatedGpu.MI300X), node("rx7900", "", SimulatedGpu.RX7900)))
+          .toList();
 
   /** How many GPUs a node has. */
   public static final int GPUS = 8;
@@ -47,7 +54,7 @@ public final class Stage implements AutoCloseable {
     registry = new Registry(cluster.dir(), false);
     operator = new OperatorProcess(cluster, _ -> {}, helmArguments);
     for (SimulatedNode kind : FLEET) {
-      cluster.addNode(kind.name(), offered);
+      cluster.addNode(kind.name(), kind.vendor(), offered, Map.of());
       kind.publish(cluster.client());
     }
     for (Program program : Program.values()) {

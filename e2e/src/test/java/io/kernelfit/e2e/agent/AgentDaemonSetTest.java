@@ -7,8 +7,14 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.fabric8.kubernetes.api.model.Container;
 import io.fabric8.kubernetes.api.model.EnvVar;
+import io.fabric8.kubernetes.api.model.NodeSelectorTerm;
 import io.fabric8.kubernetes.api.model.PodTemplateSpec;
 import io.fabric8.kubernetes.api.model.apps.DaemonSet;
+import io.kernelfit.placement.affinity.NodeAffinities;
+import io.kernelfit.placement.affinity.NodeSelectors;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -55,6 +61,32 @@ class AgentDaemonSetTest {
   @Test
   void anUnknownSetUpIsRefused() {
     assertThatThrownBy(() -> render("agent.gpuAccess=magic")).hasMessageContaining("runtimeClass");
+  }
+
+  @Test
+  void theTwoVendorsAgentsNeverShareANode() {
+    var nvidia = terms(render("agent.enabled=true"));
+    var amd =
+        terms(
+            CLUSTER.renderChart(
+                "-s",
+                "templates/agent-amd-daemonset.yaml",
+                "--set",
+                "agent.amd.rocmDir=/opt/rocm"));
+    Map<String, String> radeon = Map.of("feature.node.kubernetes.io/amd-gpu", "true");
+    Map<String, String> both =
+        Map.of("feature.node.kubernetes.io/amd-gpu", "true", "nvidia.com/gpu.present", "true");
+
+    assertThat(Stream.of(radeon, both).map(labels -> NodeSelectors.anyTerm(amd, "n", labels)))
+        .containsExactly(true, false);
+    assertThat(Stream.of(radeon, both).map(labels -> NodeSelectors.anyTerm(nvidia, "n", labels)))
+        .containsExactly(false, true);
+  }
+
+  private static List<NodeSelectorTerm> terms(String yaml) {
+    DaemonSet rendered = ADMIN.getKubernetesSerialization().unmarshal(yaml, DaemonSet.class);
+    return NodeAffinities.requiredTerms(
+        ADMIN.resource(rendered).dryRun().create().getSpec().getTemplate().getSpec());
   }
 
   private static String render(String setting) {

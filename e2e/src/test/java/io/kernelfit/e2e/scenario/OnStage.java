@@ -127,7 +127,9 @@ abstract class OnStage {
                 .replace("NS", tenant.namespace()))
         .run();
     SimulatedNode.of(
-            name, driver, List.of(new SimulatedGpu(gpu, GpuModel.parse(gpu).capability(), 24_000)))
+            name,
+            driver,
+            List.of(new SimulatedGpu(gpu, GpuModel.parse(gpu).chip().toString(), 24_000)))
         .publish(tenant.client());
     return name;
   }

@@ -139,7 +139,7 @@ class PlacementTest extends OnStage {
             .pod("/volumes", "[{name: code, emptyDir: {}}]")
             .container("/volumeMounts", "[{name: code, mountPath: /app}]"));
 
-    assertThat(admittedNodes("train")).hasSize(Stage.FLEET.size());
+    assertThat(admittedNodes("train")).hasSize(Stage.NVIDIA.size());
     assertThat(tenant.awaitCondition("train", "Scanned", "NoGpuCode")).contains("Unknown");
   }
 

@@ -5,7 +5,7 @@ import io.kernelfit.agent.detect.NvmlListing;
 import io.kernelfit.agent.driver.Cuda;
 import io.kernelfit.agent.driver.GpuException;
 import io.kernelfit.api.node.Reason;
-import io.kernelfit.core.gpu.Target.Scope;
+import io.kernelfit.core.gpu.CudaTarget.Scope;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Supplier;

@@ -6,9 +6,9 @@ import io.kernelfit.agent.driver.GpuException;
 import io.kernelfit.api.node.Reason;
 import io.kernelfit.core.gpu.CudaError;
 import io.kernelfit.core.gpu.CudaRelease;
+import io.kernelfit.core.gpu.CudaTarget.Scope;
 import io.kernelfit.core.gpu.CudaVersion;
 import io.kernelfit.core.gpu.PtxVersion;
-import io.kernelfit.core.gpu.Target.Scope;
 import io.kernelfit.kernels.KernelFile;
 import java.util.Optional;
 

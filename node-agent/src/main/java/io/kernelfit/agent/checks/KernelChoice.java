@@ -2,9 +2,9 @@ package io.kernelfit.agent.checks;
 
 import io.kernelfit.core.gpu.Architecture;
 import io.kernelfit.core.gpu.ComputeCapability;
-import io.kernelfit.core.gpu.Target;
+import io.kernelfit.core.gpu.CudaTarget;
+import io.kernelfit.core.gpu.CudaTarget.Scope;
 import io.kernelfit.core.gpu.Target.Form;
-import io.kernelfit.core.gpu.Target.Scope;
 import io.kernelfit.kernels.KernelFile;
 import java.util.List;
 import java.util.Optional;
@@ -23,7 +23,7 @@ final class KernelChoice {
     int highest = 0;
     for (KernelFile file : files) {
       if (file.module().equals(module)) {
-        Target target = Target.parse(file.target());
+        CudaTarget target = CudaTarget.parse(file.target());
         int sm = target.capability().sm();
         if (target.form() == form && target.scope() == scope && loads(target) && sm > highest) {
           best = file;
@@ -35,7 +35,7 @@ final class KernelChoice {
   }
 
   /** Only what is sure to load, since a refusal would be held against the GPU. */
-  private boolean loads(Target target) {
+  private boolean loads(CudaTarget target) {
     ComputeCapability built = target.capability();
     if (built.sm() == gpu.sm()) {
       return true;
@@ -43,7 +43,7 @@ final class KernelChoice {
     if (target.scope() == Scope.ARCHITECTURE || !gpu.atLeast(built)) {
       return false;
     }
-    return (target.form() == Form.PTX && target.scope() == Scope.GENERAL)
+    return (target.form() == Form.PORTABLE && target.scope() == Scope.GENERAL)
         || (built.major() == gpu.major() && isKnownCard(built) && isKnownCard(gpu));
   }
 

@@ -8,8 +8,8 @@ import io.kernelfit.agent.driver.Cuda.Attribute;
 import io.kernelfit.agent.driver.GpuException;
 import io.kernelfit.api.node.Reason;
 import io.kernelfit.core.gpu.ComputeCapability;
+import io.kernelfit.core.gpu.CudaTarget.Scope;
 import io.kernelfit.core.gpu.Target.Form;
-import io.kernelfit.core.gpu.Target.Scope;
 import io.kernelfit.kernels.KernelFile;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
@@ -66,12 +66,12 @@ final class Session {
   }
 
   Optional<KernelFile> cubin(String module, Scope scope) {
-    return ptxOnly ? Optional.empty() : choice.best(module, Form.CUBIN, scope);
+    return ptxOnly ? Optional.empty() : choice.best(module, Form.MACHINE, scope);
   }
 
   KernelFile ptx(String module) {
     return choice
-        .best(module, Form.PTX, Scope.GENERAL)
+        .best(module, Form.PORTABLE, Scope.GENERAL)
         .orElseThrow(() -> new GpuException(Reason.UNSUPPORTED, "no kernels for " + capability));
   }
 

@@ -2,7 +2,7 @@ package io.kernelfit.agent.checks;
 
 import io.kernelfit.agent.driver.GpuException;
 import io.kernelfit.api.node.Reason;
-import io.kernelfit.core.gpu.Target.Scope;
+import io.kernelfit.core.gpu.CudaTarget.Scope;
 import io.kernelfit.kernels.KernelFile;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;

@@ -33,9 +33,18 @@ public final class Child implements AutoCloseable {
           "-XX:ArchiveRelocationMode=0",
           "-Dstdout.encoding=UTF-8");
 
-  /** An agent or debugger in the first three is not meant for children; they choose their GPU. */
+  /**
+   * An agent or debugger in the first three is not meant for children; they choose their GPU, and
+   * see it as it is.
+   */
   private static final List<String> NOT_INHERITED =
-      List.of("JAVA_TOOL_OPTIONS", "JDK_JAVA_OPTIONS", "_JAVA_OPTIONS", "CUDA_VISIBLE_DEVICES");
+      List.of(
+          "JAVA_TOOL_OPTIONS",
+          "JDK_JAVA_OPTIONS",
+          "_JAVA_OPTIONS",
+          "CUDA_VISIBLE_DEVICES",
+          "HIP_VISIBLE_DEVICES",
+          "HSA_OVERRIDE_GFX_VERSION");
 
   /** A process that is blocked in the kernel driver can outlive SIGKILL. */
   private static final Duration TIME_TO_DIE = Duration.ofSeconds(10);

@@ -4,7 +4,8 @@ import static java.util.stream.Collectors.joining;
 
 import io.kernelfit.agent.detect.Gpu;
 import io.kernelfit.agent.detect.Survey;
-import io.kernelfit.core.gpu.ComputeCapability;
+import io.kernelfit.core.gpu.Chip;
+import io.kernelfit.core.gpu.Vendor;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -13,18 +14,23 @@ import java.util.Map;
 record BuildVariables(Map<String, String> values) {
 
   static BuildVariables of(Survey.Found machine) {
-    List<ComputeCapability> all =
-        machine.gpus().stream().map(Gpu::capability).distinct().sorted().toList();
+    List<Chip> all = machine.gpus().stream().map(Gpu::chip).distinct().sorted().toList();
     Map<String, String> values = new LinkedHashMap<>();
+    if (all.getFirst().vendor() == Vendor.AMD) {
+      String list = all.stream().map(Object::toString).collect(joining(";"));
+      values.put("PYTORCH_ROCM_ARCH", list);
+      values.put("GPU_TARGETS", list);
+      return new BuildVariables(values);
+    }
     values.put("CONDA_OVERRIDE_CUDA_ARCH", all.getFirst().toString());
     values.put("CONDA_OVERRIDE_CUDA", machine.driver().cuda());
     values.put("TORCH_CUDA_ARCH_LIST", all.stream().map(Object::toString).collect(joining(";")));
     values.put(
-        "CUDAARCHS", all.stream().map(gpu -> String.valueOf(gpu.sm())).collect(joining(";")));
+        "CUDAARCHS", all.stream().map(gpu -> String.valueOf(gpu.rank())).collect(joining(";")));
     return new BuildVariables(values);
   }
 
-  /** For {@code eval}. The values hold only digits, dots and semicolons. */
+  /** For {@code eval}. The values hold only letters, digits, dots and semicolons. */
   String asShell() {
     return values.entrySet().stream()
         .map(variable -> {

@@ -5,7 +5,6 @@ import io.kernelfit.agent.checks.Drill;
 import io.kernelfit.agent.daemon.Host;
 import io.kernelfit.agent.detect.Survey;
 import io.kernelfit.agent.probe.Hardware;
-import io.kernelfit.agent.probe.NvidiaHardware;
 import io.kernelfit.agent.state.Circumstances;
 import io.kernelfit.agent.state.Inspection;
 import io.kernelfit.agent.state.NodeState;
@@ -14,11 +13,11 @@ import io.kernelfit.agent.state.Standing;
 import io.kernelfit.api.node.Fault;
 import io.kernelfit.core.text.SafeText;
 import java.io.IOException;
-import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Optional;
 import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
 /** {@code kernelfit-agent probe}. */
@@ -31,7 +30,7 @@ import picocli.CommandLine.Option;
       "0:Every GPU passed",
       "1:A GPU failed, or there is none",
       "2:Bad usage",
-      "3:A GPU could not be tried, as when it is busy"
+      "3:A GPU could not be tried or proven, as when it is busy"
     })
 final class ProbeCommand implements Callable<Integer> {
   enum Format {
@@ -64,14 +63,16 @@ final class ProbeCommand implements Callable<Integer> {
       description = "Commit a fault on purpose, to see it caught: ${COMPLETION-CANDIDATES}.")
   Drill drill = Drill.NONE;
 
+  @Mixin final HardwareOptions machine = new HardwareOptions();
+
   @Override
   public Integer call() throws IOException {
-    Hardware hardware = new NvidiaHardware(timeout, drill, includeBusy);
+    Hardware hardware = machine.open(timeout, drill, includeBusy);
     return env ? printVariables(hardware.survey()) : validate(hardware);
   }
 
   private int validate(Hardware hardware) throws IOException {
-    Circumstances now = Circumstances.plain(new Host(Path.of("/")).bootId());
+    Circumstances now = Circumstances.plain(new Host(machine.hostRoot).bootId());
     NodeState state =
         new Inspection(hardware, new Schedule(Duration.ZERO, Duration.ZERO), _ -> Optional.empty())
             .run(NodeState.EMPTY, now, _ -> {});

@@ -23,7 +23,7 @@ final class ProbeText {
     Driver driver = state.driver();
     if (driver != null) {
       String version = driver.version().isEmpty() ? "without NVML" : safe(driver.version());
-      lines.add("Driver " + version + ", CUDA " + driver.cuda());
+      lines.add("Driver " + version + (driver.cuda().isEmpty() ? "" : ", CUDA " + driver.cuda()));
     }
     state.gpus().forEach(gpu -> describe(gpu, lines));
     lines.add(standing.phase() + " (" + standing.reason() + "): " + standing.message());

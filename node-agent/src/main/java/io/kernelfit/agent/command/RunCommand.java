@@ -8,7 +8,6 @@ import io.kernelfit.agent.daemon.Agent;
 import io.kernelfit.agent.daemon.Host;
 import io.kernelfit.agent.daemon.Settings;
 import io.kernelfit.agent.kubelet.PodResources;
-import io.kernelfit.agent.probe.NvidiaHardware;
 import io.kernelfit.agent.publish.TaintPolicy;
 import io.kernelfit.agent.state.Schedule;
 import java.io.IOException;
@@ -19,6 +18,7 @@ import java.util.Optional;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
 /** {@code kernelfit-agent run}. */
@@ -74,8 +74,7 @@ final class RunCommand implements Callable<Integer> {
   @Option(names = "--bind", paramLabel = "ADDRESS", description = "Their address. Default: all.")
   @Nullable String bind;
 
-  @Option(names = "--host-root", paramLabel = "PATH", description = "Where /proc and /sys are.")
-  Path hostRoot = Path.of("/");
+  @Mixin final HardwareOptions machine = new HardwareOptions();
 
   @Override
   public Integer call() throws IOException, InterruptedException {
@@ -91,13 +90,13 @@ final class RunCommand implements Callable<Integer> {
             grace,
             timeout,
             Optional.ofNullable(socket).map(path -> new PodResources(path, KUBELET_TIMEOUT)),
-            new Host(hostRoot));
+            new Host(machine.hostRoot));
     Config config = Config.autoConfigure(null);
     // The loop retries, and goes on watching the GPUs between its tries.
     config.setRequestRetryBackoffLimit(1);
     config.setUserAgent("kernelfit-agent");
     try (KubernetesClient client = new KubernetesClientBuilder().withConfig(config).build()) {
-      new Agent(client, new NvidiaHardware(timeout, Drill.NONE, false), settings)
+      new Agent(client, machine.open(timeout, Drill.NONE, false), settings)
           .run(bind == null ? new InetSocketAddress(port) : new InetSocketAddress(bind, port));
     }
     return 0;

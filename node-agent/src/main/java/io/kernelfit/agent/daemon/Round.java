@@ -17,6 +17,7 @@ import io.kernelfit.agent.state.Standing;
 import io.kernelfit.api.Api;
 import io.kernelfit.api.node.Fault;
 import io.kernelfit.api.node.Reason;
+import io.kernelfit.core.gpu.Vendor;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.EnumSet;
@@ -166,7 +167,9 @@ final class Round {
     vitals.reported(report);
     if (after.fault() == null && report.maintenance() == null) {
       driverWorked = true;
-      xidWatch.watch(after.gpus().stream().map(gpu -> gpu.device().uuid()).toList());
+      if (inspection.hardware().vendor() == Vendor.NVIDIA) {
+        xidWatch.watch(after.gpus().stream().map(gpu -> gpu.device().uuid()).toList());
+      }
     } else {
       // An open handle would keep the broken driver from being reloaded.
       xidWatch.close();

@@ -1,11 +1,18 @@
 package io.kernelfit.agent.detect;
 
+import io.kernelfit.core.gpu.CudaDevice;
 import io.kernelfit.core.gpu.GpuClass;
 import io.kernelfit.core.gpu.GpuModel;
 import java.util.Locale;
 
 /** Finds the product line of a GPU. */
 public final class GpuClasses {
+  /** The class of an AMD GPU that is a part of the CPU. */
+  public static final String INTEGRATED = "integrated";
+
+  /** The class of AMD's others. */
+  public static final String DISCRETE = "discrete";
+
   private GpuClasses() {}
 
   /**
@@ -20,7 +27,11 @@ public final class GpuClasses {
           case 1, 3, 12, 13 -> GpuClass.WORKSTATION;
           case 2, 4, 7, 8, 9, 10, 11 -> GpuClass.DATACENTER;
           // Plain "NVIDIA" is on recent server GPUs, but not on them alone.
-          default -> GpuModel.ofProduct(name).map(GpuModel::gpuClass).orElseGet(() -> byLine(name));
+          default ->
+              GpuModel.ofProduct(name).map(GpuModel::device).orElse(null)
+                      instanceof CudaDevice known
+                  ? known.gpuClass()
+                  : byLine(name);
         };
     return gpuClass.name().toLowerCase(Locale.ROOT);
   }

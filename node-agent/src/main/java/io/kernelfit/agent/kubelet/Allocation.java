@@ -1,6 +1,7 @@
 package io.kernelfit.agent.kubelet;
 
 import io.kernelfit.agent.detect.Gpu;
+import io.kernelfit.core.gpu.Vendor;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
@@ -22,6 +23,12 @@ record Allocation(String source, String id) {
     // Time-slicing and MPS hand out replicas, named by the UUID and a suffix.
     if (id.contains(gpu.info().uuid()) || id.contains(gpu.wholeUuid())) {
       return true;
+    }
+    if (gpu.chip().vendor() == Vendor.AMD) {
+      // AMD's plugin names a GPU by its PCI address, and a partition by a number that sysfs does
+      // not have.
+      return source.startsWith("amd.com/")
+          && !id.matches("\\p{XDigit}{4}(:\\p{XDigit}{2}){2}\\.[0-7]");
     }
     boolean ours = source.equals(DRA_DRIVER) || GPU_RESOURCE.matcher(source).matches();
     if (!ours || id.startsWith("GPU-") || id.startsWith("MIG-")) {

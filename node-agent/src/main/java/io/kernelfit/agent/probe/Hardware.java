@@ -3,11 +3,14 @@ package io.kernelfit.agent.probe;
 import io.kernelfit.agent.detect.Gpu;
 import io.kernelfit.agent.detect.Survey;
 import io.kernelfit.api.node.Fault;
+import io.kernelfit.core.gpu.Vendor;
 import java.util.Optional;
 import java.util.function.Supplier;
 
 /** One vendor's GPUs on this machine. */
 public interface Hardware {
+
+  Vendor vendor();
 
   /** Lists the GPUs, at no cost to whatever runs on them. */
   Survey survey();

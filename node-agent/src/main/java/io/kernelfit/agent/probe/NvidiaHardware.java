@@ -10,7 +10,9 @@ import io.kernelfit.agent.detect.Survey;
 import io.kernelfit.agent.detect.SurveyMessages;
 import io.kernelfit.api.node.Fault;
 import io.kernelfit.api.node.Reason;
+import io.kernelfit.core.gpu.ComputeCapability;
 import io.kernelfit.core.gpu.CudaVersion;
+import io.kernelfit.core.gpu.Vendor;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -30,6 +32,11 @@ public final class NvidiaHardware implements Hardware {
     this.supervisor = new Supervisor(timeout);
     this.drill = drill;
     this.evenIfBusy = evenIfBusy;
+  }
+
+  @Override
+  public Vendor vendor() {
+    return Vendor.NVIDIA;
   }
 
   @Override
@@ -64,7 +71,7 @@ public final class NvidiaHardware implements Hardware {
   @Override
   public Outcome validate(Gpu gpu, Supplier<Optional<Fault>> giveWay) {
     return new Suite(
-            gpu.capability(),
+            ComputeCapability.parse(gpu.info().capability()),
             (checks, oneLaunchAtATime) -> {
               Transcript transcript = new Transcript();
               Child.Launch launch = launch(gpu, checks, oneLaunchAtATime);

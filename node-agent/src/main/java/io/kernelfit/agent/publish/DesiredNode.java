@@ -119,6 +119,7 @@ final class DesiredNode {
 
   private boolean keepsStartupTaint() {
     return state.lastPassed() == null
+        && !state.isCleared()
         && !pastDeadline
         && currentTaints().stream().anyMatch(taint -> taint.getKey().equals(NodeApi.STARTUP_TAINT));
   }

@@ -1,5 +1,6 @@
 package io.kernelfit.agent.state;
 
+import io.kernelfit.agent.detect.GpuClasses;
 import io.kernelfit.api.node.Driver;
 import io.kernelfit.api.node.Fault;
 import io.kernelfit.api.node.GpuNodeStatus;
@@ -32,6 +33,23 @@ public record NodeState(
 
   public boolean isEmpty() {
     return gpus.isEmpty() && fault == null;
+  }
+
+  /** The GPUs that speak for the node: all but an integrated one beside a discrete one. */
+  public List<GpuStatus> counted() {
+    List<GpuStatus> discrete =
+        gpus.stream()
+            .filter(gpu -> !gpu.device().gpuClass().equals(GpuClasses.INTEGRATED))
+            .toList();
+    return discrete.isEmpty() ? gpus : discrete;
+  }
+
+  /** Whether each has been tried and none has failed, although a kernel may not have proven it. */
+  public boolean isCleared() {
+    return fault == null
+        && !gpus.isEmpty()
+        && counted().stream()
+            .allMatch(gpu -> gpu.validation() != null && gpu.validation().fault() == null);
   }
 
   Optional<GpuStatus> find(String uuid) {

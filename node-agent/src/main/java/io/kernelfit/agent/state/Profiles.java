@@ -2,14 +2,19 @@ package io.kernelfit.agent.state;
 
 import io.kernelfit.agent.checks.Check;
 import io.kernelfit.agent.checks.Check.Decides;
+import io.kernelfit.agent.detect.Gpu;
 import io.kernelfit.api.node.Driver;
 import io.kernelfit.api.node.GpuInfo;
 import io.kernelfit.api.node.GpuStatus;
 import io.kernelfit.api.node.Validation;
 import io.kernelfit.core.gpu.ComputeCapability;
+import io.kernelfit.core.gpu.CudaDevice;
 import io.kernelfit.core.gpu.CudaVersion;
+import io.kernelfit.core.gpu.Device;
+import io.kernelfit.core.gpu.Gfx;
 import io.kernelfit.core.gpu.GpuClass;
 import io.kernelfit.core.gpu.GpuModel;
+import io.kernelfit.core.gpu.HipDevice;
 import io.kernelfit.placement.labels.NodeProfile;
 import java.util.Arrays;
 import java.util.List;
@@ -29,7 +34,7 @@ public final class Profiles {
   public static Optional<NodeProfile> of(
       NodeState state, String cpu, NodeProfile.Validation validation) {
     Driver driver = state.driver();
-    List<GpuStatus> gpus = state.gpus();
+    List<GpuStatus> gpus = state.counted();
     if (driver == null || gpus.isEmpty()) {
       return Optional.empty();
     }
@@ -43,9 +48,7 @@ public final class Profiles {
             .collect(Collectors.toSet());
     return Optional.of(
         new NodeProfile(
-            gpus.stream().map(gpu -> profile(gpu.device())).toList(),
-            CudaVersion.parse(driver.cuda()),
-            jit,
+            gpus.stream().map(gpu -> profile(gpu.device(), driver, jit)).toList(),
             cpu,
             validation,
             features));
@@ -57,17 +60,24 @@ public final class Profiles {
 
   private static boolean offers(GpuStatus gpu, Check check) {
     Validation last = gpu.validation();
-    return Check.of(ComputeCapability.parse(gpu.device().capability())).contains(check)
+    return Gpu.chip(gpu.device()) instanceof ComputeCapability capability
+        && Check.of(capability).contains(check)
         && (last == null
             || last.checks().stream()
                 .noneMatch(result -> result.name().equals(check.toString()) && result.failed()));
   }
 
-  private static NodeProfile.Gpu profile(GpuInfo gpu) {
-    return new NodeProfile.Gpu(
-        GpuModel.shortName(gpu.name()),
-        ComputeCapability.parse(gpu.capability()),
-        GpuClass.valueOf(gpu.gpuClass().toUpperCase(Locale.ROOT)),
-        gpu.memoryMiB());
+  private static NodeProfile.Gpu profile(GpuInfo gpu, Driver driver, boolean jit) {
+    Device device =
+        switch (Gpu.chip(gpu)) {
+          case ComputeCapability capability ->
+              new CudaDevice(
+                  capability,
+                  CudaVersion.parse(driver.cuda()),
+                  GpuClass.valueOf(gpu.gpuClass().toUpperCase(Locale.ROOT)),
+                  jit);
+          case Gfx _ -> HipDevice.parse(gpu.capability());
+        };
+    return new NodeProfile.Gpu(GpuModel.shortName(gpu.name()), device, gpu.memoryMiB());
   }
 }

@@ -4,6 +4,8 @@ import static java.util.stream.Collectors.counting;
 import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.joining;
 
+import io.kernelfit.agent.checks.Check;
+import io.kernelfit.agent.detect.Gpu;
 import io.kernelfit.api.node.CheckResult;
 import io.kernelfit.api.node.Due;
 import io.kernelfit.api.node.Fault;
@@ -13,12 +15,14 @@ import io.kernelfit.api.node.GpuStatus;
 import io.kernelfit.api.node.Phase;
 import io.kernelfit.api.node.Reason;
 import io.kernelfit.api.node.Validation;
-import io.kernelfit.core.gpu.ComputeCapability;
+import io.kernelfit.core.gpu.Chip;
+import io.kernelfit.core.gpu.Vendor;
 import io.kernelfit.core.text.SafeText;
 import java.util.List;
 import java.util.Optional;
 import java.util.TreeMap;
 import java.util.function.Function;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -41,6 +45,7 @@ public record Standing(Phase phase, Reason reason, String message) {
     }
     return first(state, Phase.FAILED, Standing::failure)
         .or(() -> first(state, Phase.PENDING, Standing::unproven))
+        .or(() -> first(state, Phase.PENDING, Standing::unconfirmed))
         .or(() -> first(state, Phase.VALIDATED, Standing::degraded))
         .orElseGet(() -> new Standing(Phase.VALIDATED, Reason.PASSED, passed(state)));
   }
@@ -65,10 +70,10 @@ public record Standing(Phase phase, Reason reason, String message) {
             .collect(joining(", "));
     String architectures =
         state.gpus().stream()
-            .map(gpu -> ComputeCapability.parse(gpu.device().capability()))
+            .map(gpu -> Gpu.chip(gpu.device()))
             .distinct()
             .sorted()
-            .map(ComputeCapability::toString)
+            .map(Chip::toString)
             .collect(joining(","));
     return new GpuNodeStatus(
         phase,
@@ -88,7 +93,7 @@ public record Standing(Phase phase, Reason reason, String message) {
   private static Optional<Standing> first(
       NodeState state, Phase phase, Function<GpuStatus, Optional<Fault>> finding) {
     List<GpuStatus> found =
-        state.gpus().stream().filter(gpu -> finding.apply(gpu).isPresent()).toList();
+        state.counted().stream().filter(gpu -> finding.apply(gpu).isPresent()).toList();
     if (found.isEmpty()) {
       return Optional.empty();
     }
@@ -113,6 +118,20 @@ public record Standing(Phase phase, Reason reason, String message) {
     return Optional.of(new Fault(why.reason(), since + ", because " + why.message()));
   }
 
+  /**
+   * On AMD's GPUs a kernel that did not run, or failed, leaves the node in service and unproven.
+   */
+  private static Optional<Fault> unconfirmed(GpuStatus gpu) {
+    return Stream.ofNullable(gpu.validation())
+        .filter(_ -> Gpu.chip(gpu.device()).vendor() == Vendor.AMD)
+        .flatMap(run -> run.checks().stream())
+        .filter(check ->
+            check.name().equals(Check.NATIVE.toString()) && check.result() != Reason.PASSED)
+        .findFirst()
+        .map(check ->
+            new Fault(check.result(), "detected, but no kernel has proven it: " + check.message()));
+  }
+
   private static Optional<Fault> degraded(GpuStatus gpu) {
     return Optional.ofNullable(gpu.degraded())
         .map(_ -> new Fault(Reason.DEGRADED, "passed, but its memory bandwidth is low"));
@@ -127,7 +146,7 @@ public record Standing(Phase phase, Reason reason, String message) {
             .map(CheckResult::name)
             .distinct()
             .collect(joining(", "));
-    return state.gpus().size()
+    return state.counted().size()
         + " GPU(s) passed"
         + (withheld.isEmpty() ? "" : "; not offered, since the check failed: " + withheld);
   }

@@ -4,8 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.kernelfit.core.gpu.Architecture;
 import io.kernelfit.core.gpu.ComputeCapability;
+import io.kernelfit.core.gpu.CudaTarget.Scope;
 import io.kernelfit.core.gpu.Target.Form;
-import io.kernelfit.core.gpu.Target.Scope;
 import io.kernelfit.kernels.KernelFile;
 import java.util.Set;
 import org.junit.jupiter.api.Test;
@@ -22,11 +22,11 @@ class KernelChoiceTest {
       for (Check check : gpu.sm() < 50 ? Set.<Check>of() : Check.of(gpu)) {
         String module = TENSOR.contains(check) ? check.toString() : "base";
         KernelChoice choice = new KernelChoice(gpu);
-        assertThat(choice.best(module, Form.PTX, Scope.GENERAL))
+        assertThat(choice.best(module, Form.PORTABLE, Scope.GENERAL))
             .as("%s on %s", module, gpu)
             .isPresent();
         // No one toolkit compiles for both Maxwell and Thor.
-        assertThat(choice.best(module, Form.CUBIN, Scope.GENERAL).isPresent())
+        assertThat(choice.best(module, Form.MACHINE, Scope.GENERAL).isPresent())
             .as("%s on %s", module, gpu)
             .isEqualTo(gpu.sm() != 110);
       }
@@ -44,7 +44,7 @@ class KernelChoiceTest {
   void onlyMachineCodeThatIsSureToLoadIsChosen(String gpu, Scope scope, String target) {
     KernelChoice choice = new KernelChoice(ComputeCapability.parse(gpu));
 
-    assertThat(choice.best("base", Form.CUBIN, scope).map(KernelFile::target).orElse(null))
+    assertThat(choice.best("base", Form.MACHINE, scope).map(KernelFile::target).orElse(null))
         .isEqualTo(target);
   }
 }

@@ -12,6 +12,7 @@ import io.kernelfit.api.node.Fault;
 import io.kernelfit.api.node.GpuInfo;
 import io.kernelfit.api.node.Phase;
 import io.kernelfit.api.node.Reason;
+import io.kernelfit.core.gpu.Vendor;
 import io.kernelfit.placement.labels.NodeProfile;
 import java.time.Duration;
 import java.time.Instant;
@@ -162,6 +163,11 @@ class InspectionTest implements Hardware {
   private static Outcome failed(String check, Fault fault) {
     return new Outcome.Ran(
         List.of(new CheckResult(check, Reason.WRONG_RESULT, "", null, 1)), fault, 0, 1);
+  }
+
+  @Override
+  public Vendor vendor() {
+    return Vendor.NVIDIA;
   }
 
   @Override

@@ -3,6 +3,7 @@ package io.kernelfit.operator.failures;
 import io.kernelfit.api.image.Exclusion;
 import io.kernelfit.core.diagnosis.Diagnosis;
 import io.kernelfit.core.gpu.CudaError;
+import io.kernelfit.core.gpu.Vendor;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
@@ -29,7 +30,13 @@ public record Finding(Ending ending, Diagnosis diagnosis, Optional<Exclusion> ex
   public String message() {
     CudaError error = diagnosis.error();
     String what =
-        error == null ? "" : " got CUDA error " + error.number() + " (" + error.text() + ")";
+        error == null
+            ? ""
+            : " got %s error %d (%s)"
+                .formatted(
+                    diagnosis.vendor().toolkit(),
+                    error.number(),
+                    diagnosis.vendor() == Vendor.AMD ? diagnosis.errorName() : error.text());
     return "Container "
         + ending.container()
         + " on "

@@ -149,7 +149,8 @@ public final class Inquest {
         found.line(),
         found.cause() + ", likely in " + SafeText.line(file, 300),
         found.fix(),
-        found.location());
+        found.location(),
+        found.vendor());
   }
 
   private void actOn(Finding finding, Plan.Member member) {
@@ -186,20 +187,25 @@ public final class Inquest {
           String where;
           if (diagnosis.kind() == Diagnosis.Kind.WRONG_ARCHITECTURE) {
             exclusion.architecture =
-                node.capabilities().stream().map(Object::toString).collect(joining("+"));
+                node.chips().stream().map(Object::toString).collect(joining("+"));
             where = exclusion.architecture;
-          } else if (diagnosis.kind() == Diagnosis.Kind.DRIVER) {
+          } else if (diagnosis.kind() == Diagnosis.Kind.DRIVER && node.driver().isPresent()) {
+            String driver = node.driver().get().toString();
             if (isMismatch(diagnosis)) {
-              exclusion.driver = node.driver().toString();
+              exclusion.driver = driver;
             } else {
-              exclusion.driverUpTo = node.driver().toString();
+              exclusion.driverUpTo = driver;
             }
-            where = "a CUDA " + node.driver() + " driver";
+            where = "a CUDA " + driver + " driver";
           } else {
             return Optional.empty();
           }
           exclusion.reason =
-              (diagnosis.error() == null ? "refused by the container runtime" : diagnosis.error())
+              (diagnosis.error() != null
+                      ? diagnosis.error().number() + " " + diagnosis.errorName()
+                      : diagnosis.kind() == Diagnosis.Kind.DRIVER
+                          ? "refused by the container runtime"
+                          : "a library lacked code")
                   + " on "
                   + where;
           return Optional.of(exclusion);

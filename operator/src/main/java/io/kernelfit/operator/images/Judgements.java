@@ -6,6 +6,7 @@ import io.kernelfit.core.catalog.Catalog;
 import io.kernelfit.core.fit.Judge;
 import io.kernelfit.core.fit.Judgement;
 import io.kernelfit.core.fit.Workload;
+import io.kernelfit.core.gpu.Vendor;
 import io.kernelfit.core.inventory.Launch;
 import io.kernelfit.operator.Settings;
 import io.kernelfit.placement.need.ContainerNeed;
@@ -66,7 +67,8 @@ public final class Judgements {
   /** The targets of an image run as it is, for people. */
   String targets(String namespace, ImageRecord record) {
     ContainerNeed plain =
-        new ContainerNeed("", of(namespace, record, _ -> Workload.PLAIN), List.of(), List.of());
+        new ContainerNeed(
+            "", Vendor.NVIDIA, of(namespace, record, _ -> Workload.PLAIN), List.of(), List.of());
     return new Needs(List.of(plain), Limits.NONE, record.cpus()).targets();
   }
 }

@@ -23,7 +23,7 @@ final class Explanation {
 
   static void scanned(Pass pass, @Nullable Plan plan) {
     if (plan == null) {
-      String message = "No container asks for an NVIDIA GPU, so the Job has no added affinity.";
+      String message = "No container asks for a GPU, so the Job has no added affinity.";
       pass.set(Pass.SCANNED, true, "NoGpuRequested", message);
       pass.set(Pass.PLACEABLE, true, "NoGpuRequested", message);
       pass.warn(message);

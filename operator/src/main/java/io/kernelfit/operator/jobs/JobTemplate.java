@@ -20,7 +20,8 @@ import io.kernelfit.api.job.Attempt;
 import io.kernelfit.api.job.GpuJob;
 import io.kernelfit.api.job.GpuJobSpec;
 import io.kernelfit.api.job.Progress;
-import io.kernelfit.core.gpu.ComputeCapability;
+import io.kernelfit.core.gpu.Chip;
+import io.kernelfit.core.gpu.Vendor;
 import io.kernelfit.operator.kube.Json;
 import io.kernelfit.operator.kube.Owners;
 import io.kernelfit.operator.plan.Plan;
@@ -38,7 +39,13 @@ import org.jspecify.annotations.Nullable;
 /** Builds an attempt's Job from its GpuJob. No I/O. */
 final class JobTemplate {
   private static final String QUEUE = "kueue.x-k8s.io/queue-name";
-  private static final String LAUNCH_BLOCKING = "CUDA_LAUNCH_BLOCKING";
+  private static final Map<Vendor, List<EnvVar>> LAUNCH_BLOCKING =
+      Map.of(
+          Vendor.NVIDIA, List.of(new EnvVar("CUDA_LAUNCH_BLOCKING", "1", null)),
+          Vendor.AMD,
+              List.of(
+                  new EnvVar("HIP_LAUNCH_BLOCKING", "1", null),
+                  new EnvVar("AMD_SERIALIZE_KERNEL", "3", null)));
   private static final List<String> OWN_FIELDS =
       List.of("gpu", "variants", "debug", "ttlSecondsAfterFinished");
   private static final List<String> CHANGEABLE =
@@ -141,6 +148,7 @@ final class JobTemplate {
   }
 
   private static void place(GpuJob gpuJob, Attempt attempt, Plan plan, PodSpec pod) {
+    Vendor vendor = plan.placement().needs().vendor();
     plan.pinImages(pod);
     plan.placement().applyTo(pod);
     for (PodResourceClaim claim : pod.getResourceClaims()) {
@@ -156,29 +164,31 @@ final class JobTemplate {
         container.setTerminationMessagePolicy(
             requireNonNullElse(container.getTerminationMessagePolicy(), "FallbackToLogsOnError"));
         if (Boolean.TRUE.equals(attempt.launchBlocking)) {
-          container.getEnv().removeIf(variable -> LAUNCH_BLOCKING.equals(variable.getName()));
-          container.getEnv().add(new EnvVar(LAUNCH_BLOCKING, "1", null));
+          for (EnvVar blocking : LAUNCH_BLOCKING.getOrDefault(vendor, List.of())) {
+            container.getEnv().removeIf(variable -> blocking.getName().equals(variable.getName()));
+            container.getEnv().add(blocking.toBuilder().build());
+          }
         }
       }
     }
     if (attempt.architecture != null) {
-      NodeAffinities.require(pod, Expressions.only(ComputeCapability.parse(attempt.architecture)));
+      NodeAffinities.require(pod, Expressions.only(Chip.parse(attempt.architecture)));
     } else if (gpuJob.getSpec().gpu != null
         && Boolean.TRUE.equals(gpuJob.getSpec().gpu.sameArchitecture)) {
-      followFirstPod(pod, JobNames.label(gpuJob));
+      followFirstPod(pod, JobNames.label(gpuJob), vendor);
     }
   }
 
   /**
    * No node fits yet, so there is no architecture to choose: the first pod to be bound chooses it.
    */
-  private static void followFirstPod(PodSpec pod, String label) {
+  private static void followFirstPod(PodSpec pod, String label, Vendor vendor) {
     NodeAffinities.require(pod, List.of(Expressions.absent(LabelKeys.MIXED)));
     pod.setAffinity(
         new AffinityBuilder(pod.getAffinity())
             .editOrNewPodAffinity()
             .addNewRequiredDuringSchedulingIgnoredDuringExecution()
-            .withTopologyKey(LabelKeys.SM)
+            .withTopologyKey(LabelKeys.lowest(vendor))
             .withNewLabelSelector()
             .addToMatchLabels(Api.GPUJOB_LABEL, label)
             .endLabelSelector()

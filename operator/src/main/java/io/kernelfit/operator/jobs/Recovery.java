@@ -71,7 +71,10 @@ final class Recovery {
         .map(sticky ->
             replacement(
                 Cause.LaunchBlocking,
-                "Retrying with CUDA_LAUNCH_BLOCKING=1. " + sticky.message(),
+                "Retrying with "
+                    + sticky.diagnosis().vendor().toolkit()
+                    + "_LAUNCH_BLOCKING=1. "
+                    + sticky.message(),
                 failed));
   }
 

@@ -101,6 +101,7 @@ public final class Planner {
       needs.add(
           new ContainerNeed(
               member.container(),
+              GpuResources.vendor(GpuResources.of(container).keySet()),
               record == null
                   ? judgements.declared(
                       requireNonNull(question.options().builtFor), workload.apply(Launch.NONE))
@@ -155,6 +156,6 @@ public final class Planner {
   }
 
   private static boolean asksPlugin(Container container) {
-    return GpuResources.of(container).keySet().stream().anyMatch(GpuResources::isNvidia);
+    return !GpuResources.of(container).isEmpty();
   }
 }

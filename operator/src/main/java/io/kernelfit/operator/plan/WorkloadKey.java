@@ -17,13 +17,13 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /**
- * What makes two containers fail alike: the image, the command, the mounts, and which code CUDA
+ * What makes two containers fail alike: the image, the command, the mounts, and which code the GPU
  * loads.
  */
 final class WorkloadKey {
   private static final Pattern LOADING =
       Pattern.compile(
-          "CUDA_(FORCE|DISABLE)_(PTX_)?JIT|LD_LIBRARY_PATH|LD_PRELOAD|NVIDIA_.*REQUIRE.*");
+          "CUDA_(FORCE|DISABLE)_(PTX_)?JIT|HSA_OVERRIDE_GFX_VERSION|HSA_XNACK|LD_LIBRARY_PATH|LD_PRELOAD|NVIDIA_.*REQUIRE.*");
 
   private WorkloadKey() {}
 

@@ -11,7 +11,7 @@ import io.fabric8.kubernetes.client.dsl.base.PatchContext;
 import io.fabric8.kubernetes.client.dsl.base.PatchType;
 import io.kernelfit.api.GatedPods;
 import io.kernelfit.api.job.GpuOptions;
-import io.kernelfit.core.gpu.ComputeCapability;
+import io.kernelfit.core.gpu.Chip;
 import io.kernelfit.operator.Settings;
 import io.kernelfit.operator.fleet.Fleet;
 import io.kernelfit.operator.kube.ApiErrors;
@@ -166,8 +166,7 @@ final class Gate {
 
   private void apply(Pod pod, Plan plan, boolean oneArchitecture, boolean pin) {
     Survey survey = fleet.survey(plan.placement(), OwnConstraints.of(pod.getSpec()));
-    ComputeCapability architecture =
-        oneArchitecture ? siblings.choose(pod, survey).orElse(null) : null;
+    Chip architecture = oneArchitecture ? siblings.choose(pod, survey).orElse(null) : null;
     client
         .resource(pod)
         .patch(

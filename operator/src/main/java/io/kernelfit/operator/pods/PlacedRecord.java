@@ -3,7 +3,7 @@ package io.kernelfit.operator.pods;
 import com.fasterxml.jackson.annotation.JsonInclude;
 import io.fabric8.kubernetes.api.model.Pod;
 import io.kernelfit.api.image.Exclusion;
-import io.kernelfit.core.gpu.ComputeCapability;
+import io.kernelfit.core.gpu.Chip;
 import io.kernelfit.operator.kube.Json;
 import io.kernelfit.operator.plan.Plan;
 import io.kernelfit.placement.pod.PodAnnotations;
@@ -26,7 +26,7 @@ record PlacedRecord(
     @Nullable String architecture) {
   private static final int VERSION = 1;
 
-  static PlacedRecord of(Plan plan, @Nullable ComputeCapability architecture) {
+  static PlacedRecord of(Plan plan, @Nullable Chip architecture) {
     List<Exclusion> exclusions =
         plan.members().stream().flatMap(member -> member.exclusions().stream()).toList();
     return new PlacedRecord(

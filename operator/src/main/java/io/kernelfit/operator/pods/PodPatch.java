@@ -4,7 +4,7 @@ import io.fabric8.kubernetes.api.model.Container;
 import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.api.model.PodSpec;
 import io.kernelfit.api.Api;
-import io.kernelfit.core.gpu.ComputeCapability;
+import io.kernelfit.core.gpu.Chip;
 import io.kernelfit.operator.kube.Json;
 import io.kernelfit.operator.plan.Plan;
 import io.kernelfit.placement.affinity.Expressions;
@@ -25,7 +25,7 @@ final class PodPatch {
   private PodPatch() {}
 
   static List<Map<String, Object>> of(
-      Pod pod, Plan plan, @Nullable ComputeCapability architecture, boolean pin) {
+      Pod pod, Plan plan, @Nullable Chip architecture, boolean pin) {
     PodSpec placed = Json.copy(pod.getSpec(), PodSpec.class);
     plan.placement().applyTo(placed);
     if (architecture != null) {

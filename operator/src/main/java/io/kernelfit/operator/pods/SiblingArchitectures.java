@@ -3,7 +3,7 @@ package io.kernelfit.operator.pods;
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
 import io.fabric8.kubernetes.api.model.Pod;
-import io.kernelfit.core.gpu.ComputeCapability;
+import io.kernelfit.core.gpu.Chip;
 import io.kernelfit.operator.fleet.GpuPods;
 import io.kernelfit.operator.kube.Owners;
 import io.kernelfit.placement.pod.GpuResources;
@@ -26,7 +26,7 @@ import java.util.stream.Stream;
 final class SiblingArchitectures {
   private final GpuPods pods;
   // Bridges the time until the cache shows the first placed sibling.
-  private final Cache<String, Optional<ComputeCapability>> chosen =
+  private final Cache<String, Optional<Chip>> chosen =
       Caffeine.newBuilder().expireAfterWrite(Duration.ofSeconds(30)).build();
 
   SiblingArchitectures(GpuPods pods) {
@@ -37,13 +37,13 @@ final class SiblingArchitectures {
    * That of a sibling, if the pod fits it, or else the best. Empty if no node fits, or the pod has
    * no controller.
    */
-  Optional<ComputeCapability> choose(Pod pod, Survey survey) {
+  Optional<Chip> choose(Pod pod, Survey survey) {
     String owner = Owners.controllerUid(pod);
     if (owner.isEmpty()) {
       return Optional.empty();
     }
     Map<String, Long> gpus = GpuResources.of(pod.getSpec());
-    List<ComputeCapability> bestFirst =
+    List<Chip> bestFirst =
         Candidate.of(null, survey, true, node -> pods.room(node, gpus)).stream()
             .sorted(Candidate.BEST_FIRST)
             .flatMap(candidate -> Stream.ofNullable(candidate.architecture()))

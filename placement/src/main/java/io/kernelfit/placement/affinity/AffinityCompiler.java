@@ -21,7 +21,8 @@ import java.util.function.Function;
 import java.util.function.Predicate;
 
 /**
- * Turns a test of one GPU into one AND of expressions that admits a node when all its GPUs pass.
+ * Turns a test of one NVIDIA GPU into one AND of expressions that admits a node when all its GPUs
+ * pass.
  *
  * <p>The test is a black box, sampled over all architectures, drivers and classes. Each step below
  * excludes some failing samples with as few words as it can, and leaves the rest to the next. The

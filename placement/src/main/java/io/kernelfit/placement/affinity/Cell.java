@@ -1,8 +1,8 @@
 package io.kernelfit.placement.affinity;
 
 import io.kernelfit.core.gpu.ComputeCapability;
+import io.kernelfit.core.gpu.CudaDevice;
 import io.kernelfit.core.gpu.CudaVersion;
-import io.kernelfit.core.gpu.Device;
 import io.kernelfit.core.gpu.GpuClass;
 import io.kernelfit.placement.labels.LabelKeys;
 import io.kernelfit.placement.labels.LabelValues;
@@ -17,7 +17,7 @@ import java.util.Optional;
  * @param outside the label that marks it, if it lies outside the tables
  */
 record Cell(
-    Device device, String cpu, Optional<String> outside, boolean fits, boolean fitsWithoutJit) {
+    CudaDevice device, String cpu, Optional<String> outside, boolean fits, boolean fitsWithoutJit) {
 
   static List<Cell> sample(
       DeviceFilter test, Collection<String> cpus, Collection<ComputeCapability> named) {
@@ -26,10 +26,10 @@ record Cell(
       for (String cpu : cpus) {
         for (GpuClass gpuClass : List.of(GpuClass.values()).reversed()) {
           for (CudaVersion driver : Samples.DRIVERS) {
-            Device device = new Device(capability, driver, gpuClass, true);
+            CudaDevice device = new CudaDevice(capability, driver, gpuClass, true);
             boolean fits = test.admits(device, cpu);
             boolean withoutJit =
-                fits && test.admits(new Device(capability, driver, gpuClass, false), cpu);
+                fits && test.admits(new CudaDevice(capability, driver, gpuClass, false), cpu);
             cells.add(
                 new Cell(device, cpu, LabelValues.outsideTables(device, cpu), fits, withoutJit));
           }

@@ -1,7 +1,8 @@
 package io.kernelfit.placement.affinity;
 
 import io.fabric8.kubernetes.api.model.NodeSelectorRequirement;
-import io.kernelfit.core.gpu.ComputeCapability;
+import io.kernelfit.core.gpu.Chip;
+import io.kernelfit.core.gpu.Vendor;
 import io.kernelfit.placement.labels.LabelKeys;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -19,6 +20,10 @@ public final class Expressions {
   /** Also passes where the label is absent. */
   public static NodeSelectorRequirement notIn(String key, Collection<?> values) {
     return of(key, "NotIn", values);
+  }
+
+  public static NodeSelectorRequirement present(String key) {
+    return of(key, "Exists", List.of());
   }
 
   public static NodeSelectorRequirement absent(String key) {
@@ -55,9 +60,13 @@ public final class Expressions {
   }
 
   /** Nodes whose GPUs are all of one architecture. */
-  public static List<NodeSelectorRequirement> only(ComputeCapability architecture) {
+  public static List<NodeSelectorRequirement> only(Chip architecture) {
+    if (architecture.vendor() == Vendor.AMD) {
+      return List.of(
+          in(LabelKeys.GFX, List.of(architecture)), in(LabelKeys.GFX_MAX, List.of(architecture)));
+    }
     return List.of(
-        in(LabelKeys.SM, List.of(architecture.sm())),
-        in(LabelKeys.SM_MAX, List.of(architecture.sm())));
+        in(LabelKeys.SM, List.of(architecture.rank())),
+        in(LabelKeys.SM_MAX, List.of(architecture.rank())));
   }
 }

@@ -1,9 +1,11 @@
 package io.kernelfit.placement.labels;
 
 import io.kernelfit.core.gpu.ComputeCapability;
+import io.kernelfit.core.gpu.CudaDevice;
 import io.kernelfit.core.gpu.CudaVersion;
 import io.kernelfit.core.gpu.GpuClass;
 import io.kernelfit.core.gpu.GpuModel;
+import io.kernelfit.core.gpu.Vendor;
 import io.kernelfit.placement.labels.NodeProfile.Gpu;
 import io.kernelfit.placement.labels.NodeProfile.Validation;
 import java.util.List;
@@ -13,8 +15,8 @@ import java.util.Set;
 import java.util.TreeMap;
 
 /**
- * Reads the labels of NVIDIA's GPU feature discovery. They describe one GPU of a node, and no
- * kernel has proven them, so such a node is {@code pending} for good.
+ * Reads the labels of NVIDIA's GPU feature discovery, or of AMD's node labeller. They describe one
+ * GPU of a node, and no kernel has proven them, so such a node is {@code pending} for good.
  */
 public final class FeatureDiscovery {
   /** The value of {@link LabelKeys#SOURCE} on a node whose labels were derived. */
@@ -24,10 +26,17 @@ public final class FeatureDiscovery {
 
   private FeatureDiscovery() {}
 
-  /** Our labels for a node with NVIDIA's, or none. */
+  /** Our labels for a node with its vendor's, or none. */
   public static Map<String, String> derive(Map<String, String> labels) {
     Map<String, String> derived = new TreeMap<>();
-    profile(labels)
+    nvidia(labels)
+        .or(() -> amd(labels))
+        .map(gpu ->
+            new NodeProfile(
+                List.of(gpu),
+                labels.getOrDefault(LabelKeys.CPU, "amd64"),
+                Validation.PENDING,
+                Set.of()))
         .ifPresent(profile -> {
           derived.putAll(NodeLabels.of(profile));
           derived.put(LabelKeys.SOURCE, SOURCE);
@@ -35,7 +44,21 @@ public final class FeatureDiscovery {
     return derived;
   }
 
-  private static Optional<NodeProfile> profile(Map<String, String> labels) {
+  /** The labeller names no processor, so only a product in our table tells it. */
+  private static Optional<Gpu> amd(Map<String, String> labels) {
+    String memory = labels.getOrDefault("amd.com/gpu.vram", "");
+    return GpuModel.ofProduct(labels.getOrDefault("amd.com/gpu.product-name", ""))
+        .filter(model -> model.chip().vendor() == Vendor.AMD)
+        .map(model ->
+            new Gpu(
+                model.name(),
+                model.device(),
+                memory.matches("[0-9]{1,6}G")
+                    ? Long.parseLong(memory.replace("G", "")) * 1024
+                    : 0));
+  }
+
+  private static Optional<Gpu> nvidia(Map<String, String> labels) {
     try {
       ComputeCapability capability = ComputeCapability.parse(version(labels, "gpu.compute"));
       // What it calls the runtime is the driver's CUDA version. Before 0.15 it had only the shorter
@@ -46,15 +69,15 @@ public final class FeatureDiscovery {
               : "cuda.runtime";
       CudaVersion driver = CudaVersion.parse(version(labels, runtime));
       String product = labels.getOrDefault(NVIDIA + "gpu.product", "").replaceFirst("-SHARED$", "");
-      Gpu gpu =
+      GpuClass gpuClass =
+          GpuModel.ofProduct(product).map(GpuModel::device).orElse(null) instanceof CudaDevice known
+              ? known.gpuClass()
+              : GpuClass.DATACENTER;
+      return Optional.of(
           new Gpu(
               GpuModel.shortName(product),
-              capability,
-              GpuModel.ofProduct(product).map(GpuModel::gpuClass).orElse(GpuClass.DATACENTER),
-              memoryMib(labels));
-      String cpu = labels.getOrDefault(LabelKeys.CPU, "amd64");
-      return Optional.of(
-          new NodeProfile(List.of(gpu), driver, true, cpu, Validation.PENDING, Set.of()));
+              new CudaDevice(capability, driver, gpuClass, true),
+              memoryMib(labels)));
     } catch (IllegalArgumentException absentOrUnreadable) {
       return Optional.empty();
     }

@@ -2,7 +2,9 @@ package io.kernelfit.placement.labels;
 
 import io.kernelfit.api.Api;
 import io.kernelfit.core.gpu.ComputeCapability;
+import io.kernelfit.core.gpu.Gfx;
 import io.kernelfit.core.gpu.GpuClass;
+import io.kernelfit.core.gpu.Vendor;
 import java.util.Locale;
 
 /** The keys of the node labels. docs/labels.md says what each means. */
@@ -20,13 +22,19 @@ public final class LabelKeys {
   public static final String NO_JIT = PREFIX + "no-jit";
   public static final String NEWER_SM = PREFIX + "newer-sm";
   public static final String UNLISTED_SM = PREFIX + "unlisted-sm";
+  public static final String GFX = PREFIX + "gfx";
+  public static final String GFX_MAX = PREFIX + "gfx-max";
+  public static final String GFX_BETWEEN = PREFIX + "gfx-between";
   public static final String SOURCE = PREFIX + "source";
   public static final String SIMULATED = PREFIX + "simulated";
 
   /** The kubelet's label for the CPU architecture. */
   public static final String CPU = "kubernetes.io/arch";
 
-  /** The value of {@link #NO_JIT} on a node that has a GPU outside the tables. */
+  /**
+   * The value of {@link #NO_JIT} and {@link #GFX_BETWEEN} on a node that has a GPU outside the
+   * tables.
+   */
   public static final String UNLISTED = "unlisted";
 
   private LabelKeys() {}
@@ -37,6 +45,17 @@ public final class LabelKeys {
 
   public static String architectureWithoutJit(ComputeCapability capability) {
     return PREFIX + "no-jit-sm-" + capability.sm();
+  }
+
+  public static String processor(Gfx gfx) {
+    return PREFIX + "gfx-" + gfx.number();
+  }
+
+  /**
+   * The key whose value all nodes of one architecture share, and on a mixed node names its lowest.
+   */
+  public static String lowest(Vendor vendor) {
+    return vendor == Vendor.NVIDIA ? SM : GFX;
   }
 
   public static String gpuClass(GpuClass gpuClass) {

@@ -1,10 +1,12 @@
 package io.kernelfit.placement.labels;
 
 import io.kernelfit.core.gpu.Architecture;
+import io.kernelfit.core.gpu.Chip;
 import io.kernelfit.core.gpu.ComputeCapability;
+import io.kernelfit.core.gpu.CudaDevice;
 import io.kernelfit.core.gpu.CudaRelease;
 import io.kernelfit.core.gpu.CudaVersion;
-import io.kernelfit.core.gpu.Device;
+import io.kernelfit.core.gpu.Gfx;
 import io.kernelfit.core.gpu.GpuClass;
 import java.util.List;
 import java.util.Locale;
@@ -37,11 +39,11 @@ public final class LabelValues {
     return host(driver, cpu) + suffix(gpuClass);
   }
 
-  /** A mixed node's architectures, lowest first: {@code 75-89}. */
-  public static String mixed(List<ComputeCapability> capabilities) {
-    return capabilities.stream()
+  /** A mixed node's architectures, lowest first: {@code 75-89}, or {@code 90a-942}. */
+  public static String mixed(List<? extends Chip> chips) {
+    return chips.stream()
         .sorted()
-        .map(each -> String.valueOf(each.sm()))
+        .map(each -> each instanceof Gfx gfx ? gfx.number() : String.valueOf(each.rank()))
         .collect(Collectors.joining("-"));
   }
 
@@ -53,7 +55,7 @@ public final class LabelValues {
    * The key that marks a GPU outside the tables: a new architecture, or a known one with a driver,
    * CPU or class that it never came with. Leaving those out keeps the usual affinity short.
    */
-  public static Optional<String> outsideTables(Device device, String cpu) {
+  public static Optional<String> outsideTables(CudaDevice device, String cpu) {
     if (device.capability().compareTo(NEWEST) > 0) {
       return Optional.of(LabelKeys.NEWER_SM);
     }
@@ -72,7 +74,7 @@ public final class LabelValues {
     return GpuClass.DATACENTER;
   }
 
-  private static boolean exists(Architecture architecture, Device device, String cpu) {
+  private static boolean exists(Architecture architecture, CudaDevice device, String cpu) {
     boolean datacenter = device.gpuClass() == GpuClass.DATACENTER;
     return device.driver().atLeast(architecture.since())
         && switch (architecture.line()) {

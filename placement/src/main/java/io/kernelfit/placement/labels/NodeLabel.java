@@ -1,8 +1,8 @@
 package io.kernelfit.placement.labels;
 
 /**
- * Every label that the agent may write, with its meaning. In a key, {@code NN} and {@code NAME}
- * vary.
+ * Every label that the agent may write, with its meaning. In a key, {@code NN}, {@code NAME} and
+ * {@code TARGET} vary.
  */
 public enum NodeLabel {
   CUDA_ARCH(
@@ -43,10 +43,20 @@ public enum NodeLabel {
       "unlisted-sm",
       "12.2",
       "Likewise for any other GPU that the tables do not have, or not with this driver, CPU or product line"),
+  GFX("gfx", "gfx942", "On AMD's nodes: the lowest processor"),
+  GFX_MAX("gfx-max", "gfx942", "The highest"),
+  GFX_BETWEEN(
+      "gfx-between",
+      "gfx1030",
+      "Only with three processors or more: the middle one, or `unlisted`"),
+  PROCESSOR(
+      "gfx-TARGET",
+      "sramecc-on.xnack-off",
+      "One for each processor on the node, as `gfx-942` or `gfx-90a`. Test its presence. Its value is the modes that a process gets (`on`, `off` or `mixed`), or `true` where there are none"),
   SOURCE(
       "source",
       "feature-discovery",
-      "Only where the labels were derived from NVIDIA's, and no kernel has run");
+      "Only where the labels were derived from the GPU vendor's, and no kernel has run");
 
   private final String shown;
   private final String example;
@@ -73,6 +83,6 @@ public enum NodeLabel {
 
   /** A regular expression for the key, without its prefix. */
   String pattern() {
-    return shown.replace("NN", "[0-9]+").replace("NAME", ".+");
+    return shown.replace("NN", "[0-9]+").replace("NAME", ".+").replace("TARGET", "[0-9a-f]+");
   }
 }

@@ -2,12 +2,9 @@ package io.kernelfit.placement.labels;
 
 import static java.util.stream.Collectors.joining;
 
-import io.kernelfit.core.gpu.ComputeCapability;
-import io.kernelfit.core.gpu.CudaVersion;
 import io.kernelfit.core.gpu.Device;
 import io.kernelfit.placement.labels.NodeProfile.Gpu;
 import io.kernelfit.placement.labels.NodeProfile.Validation;
-import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashSet;
 import java.util.List;
@@ -17,7 +14,6 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
-import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -29,8 +25,7 @@ public final class NodeLabels {
           Stream.of(NodeLabel.values())
               .map(NodeLabel::pattern)
               .collect(joining("|", Pattern.quote(LabelKeys.PREFIX) + "(", ")")));
-  private static final Pattern ARCHITECTURE =
-      Pattern.compile(Pattern.quote(LabelKeys.PREFIX) + "sm-([1-9][0-9]{1,2})");
+
   private static final int MAX_VALUE = 63;
 
   private NodeLabels() {}
@@ -43,11 +38,10 @@ public final class NodeLabels {
   /** The labels of a node. One with no usable GPU has no profile, and none of these labels. */
   public static SortedMap<String, String> of(NodeProfile node) {
     SortedMap<String, String> labels = new TreeMap<>();
-    List<ComputeCapability> capabilities = node.capabilities();
-    labels.put(LabelKeys.CUDA_ARCH, capabilities.getFirst().toString());
-    labels.put(LabelKeys.SM, String.valueOf(capabilities.getFirst().sm()));
-    labels.put(LabelKeys.SM_MAX, String.valueOf(capabilities.getLast().sm()));
-    labels.put(LabelKeys.CUDA_DRIVER, String.valueOf(node.driver().number()));
+    switch (node.vendor()) {
+      case NVIDIA -> CudaLabels.add(node, labels);
+      case AMD -> HipLabels.add(node, labels);
+    }
     labels.put(LabelKeys.VALIDATED, node.validation().toString());
     if (node.memoryMib() > 0) {
       labels.put(LabelKeys.MEMORY_MIB, String.valueOf(node.memoryMib()));
@@ -56,41 +50,17 @@ public final class NodeLabels {
     if (!product.isEmpty()) {
       labels.put(LabelKeys.PRODUCT, product);
     }
-    if (capabilities.size() > 1) {
-      labels.put(LabelKeys.MIXED, LabelValues.mixed(capabilities));
+    if (node.chips().size() > 1) {
+      labels.put(LabelKeys.MIXED, LabelValues.mixed(node.chips()));
     }
     node.features().forEach(feature -> labels.put(LabelKeys.feature(feature), "true"));
-    addDevices(node, labels);
     return labels;
-  }
-
-  private static void addDevices(NodeProfile node, Map<String, String> labels) {
-    String host = LabelValues.host(node.driver(), node.cpu());
-    boolean listed = true;
-    // Where one architecture comes in two classes, the lesser one names the value.
-    for (Device device :
-        node.devices().stream().sorted(Comparator.comparing(Device::gpuClass)).toList()) {
-      String value = LabelValues.gpu(node.driver(), node.cpu(), device.gpuClass());
-      labels.putIfAbsent(LabelKeys.architecture(device.capability()), value);
-      if (!node.jit()) {
-        labels.putIfAbsent(LabelKeys.architectureWithoutJit(device.capability()), value);
-      }
-      labels.put(LabelKeys.gpuClass(device.gpuClass()), host);
-      Optional<String> outside = LabelValues.outsideTables(device, node.cpu());
-      outside.ifPresent(key -> labels.put(key, host));
-      listed &= outside.isEmpty();
-    }
-    if (!node.jit()) {
-      labels.put(
-          LabelKeys.NO_JIT,
-          listed ? String.valueOf(node.capabilities().getLast().sm()) : LabelKeys.UNLISTED);
-    }
   }
 
   private static String product(NodeProfile node) {
     String joined =
         node.gpus().stream()
-            .sorted(Comparator.comparing(Gpu::capability).thenComparing(Gpu::product))
+            .sorted(Comparator.comparing(Gpu::chip).thenComparing(Gpu::product))
             .map(gpu ->
                 gpu.product()
                     .toLowerCase(Locale.ROOT)
@@ -110,39 +80,31 @@ public final class NodeLabels {
     try {
       long memory = Long.parseLong(labels.getOrDefault(LabelKeys.MEMORY_MIB, "0"));
       String product = labels.getOrDefault(LabelKeys.PRODUCT, "");
-      List<Gpu> gpus = new ArrayList<>();
-      Set<String> features = new HashSet<>();
-      labels.forEach((key, value) -> {
-        Matcher architecture = ARCHITECTURE.matcher(key);
-        if (architecture.matches()) {
-          ComputeCapability capability =
-              ComputeCapability.ofSm(Integer.parseInt(architecture.group(1)));
-          gpus.add(new Gpu(product, capability, LabelValues.gpuClass(value), memory));
-        } else if (key.startsWith(LabelKeys.feature("")) && value.equals("true")) {
-          features.add(key.substring(LabelKeys.feature("").length()));
-        }
-      });
+      List<Device> cuda = CudaLabels.read(labels);
+      List<Gpu> gpus =
+          (cuda.isEmpty() ? HipLabels.read(labels) : cuda)
+              .stream()
+                  .sorted(Comparator.comparing(Device::chip))
+                  .map(device -> new Gpu(product, device, memory))
+                  .toList();
       if (gpus.isEmpty()) {
         return Optional.empty();
       }
-      gpus.sort(Comparator.comparing(Gpu::capability));
-      CudaVersion driver =
-          CudaVersion.ofNumber(Integer.parseInt(labels.getOrDefault(LabelKeys.CUDA_DRIVER, "")));
+      Set<String> features = new HashSet<>();
+      labels.forEach((key, value) -> {
+        if (key.startsWith(LabelKeys.feature("")) && value.equals("true")) {
+          features.add(key.substring(LabelKeys.feature("").length()));
+        }
+      });
       Validation validation =
           switch (labels.getOrDefault(LabelKeys.VALIDATED, "")) {
             case "true" -> Validation.TRUE;
             case "false" -> Validation.FALSE;
             default -> Validation.PENDING;
           };
-      boolean jit = !labels.containsKey(LabelKeys.NO_JIT);
+
       return Optional.of(
-          new NodeProfile(
-              gpus,
-              driver,
-              jit,
-              labels.getOrDefault(LabelKeys.CPU, "amd64"),
-              validation,
-              features));
+          new NodeProfile(gpus, labels.getOrDefault(LabelKeys.CPU, "amd64"), validation, features));
     } catch (IllegalArgumentException unreadable) {
       return Optional.empty();
     }

@@ -1,37 +1,34 @@
 package io.kernelfit.placement.labels;
 
-import io.kernelfit.core.gpu.ComputeCapability;
+import io.kernelfit.core.gpu.Chip;
+import io.kernelfit.core.gpu.CudaDevice;
 import io.kernelfit.core.gpu.CudaVersion;
 import io.kernelfit.core.gpu.Device;
-import io.kernelfit.core.gpu.GpuClass;
+import io.kernelfit.core.gpu.Vendor;
 import java.util.List;
 import java.util.Locale;
+import java.util.Optional;
 import java.util.Set;
 
 /**
  * What the labels say about a node with at least one GPU.
  *
- * @param driver the newest CUDA version that the driver supports
- * @param jit false once the driver's PTX compiler is known not to work
+ * @param gpus all of one vendor, and NVIDIA's under one driver
  * @param cpu the CPU architecture, as in {@code kubernetes.io/arch}
  * @param features the formats that every GPU has proven, such as {@code fp8}
  */
-public record NodeProfile(
-    List<Gpu> gpus,
-    CudaVersion driver,
-    boolean jit,
-    String cpu,
-    Validation validation,
-    Set<String> features) {
-
+public record NodeProfile(List<Gpu> gpus, String cpu, Validation validation, Set<String> features) {
   /**
    * One GPU or MIG slice.
    *
    * @param product its short name, such as {@code a100}, or empty
    * @param memoryMib 0 where it is not known
    */
-  public record Gpu(
-      String product, ComputeCapability capability, GpuClass gpuClass, long memoryMib) {}
+  public record Gpu(String product, Device device, long memoryMib) {
+    public Chip chip() {
+      return device.chip();
+    }
+  }
 
   /** The value of the {@code validated} label. */
   public enum Validation {
@@ -49,21 +46,38 @@ public record NodeProfile(
     if (gpus.isEmpty()) {
       throw new IllegalArgumentException("a node without GPUs has no profile");
     }
+    if (gpus.stream().map(gpu -> gpu.chip().vendor()).distinct().count() > 1) {
+      throw new IllegalArgumentException(
+          "a node is labelled for one vendor's GPUs, and cannot have both NVIDIA's and AMD's");
+    }
     gpus = List.copyOf(gpus);
     features = Set.copyOf(features);
   }
 
+  public Vendor vendor() {
+    return gpus.getFirst().chip().vendor();
+  }
+
+  /** The newest CUDA version that the driver supports; empty on AMD's nodes. */
+  public Optional<CudaVersion> driver() {
+    return gpus.getFirst().device() instanceof CudaDevice cuda
+        ? Optional.of(cuda.driver())
+        : Optional.empty();
+  }
+
+  /** False once the driver's PTX compiler is known not to work. */
+  public boolean jit() {
+    return !(gpus.getFirst().device() instanceof CudaDevice cuda) || cuda.jit();
+  }
+
   /** The distinct devices that a pod on this node may be given. */
   public List<Device> devices() {
-    return gpus.stream()
-        .map(gpu -> new Device(gpu.capability(), driver, gpu.gpuClass(), jit))
-        .distinct()
-        .toList();
+    return gpus.stream().map(Gpu::device).distinct().toList();
   }
 
   /** The distinct architectures, lowest first. */
-  public List<ComputeCapability> capabilities() {
-    return gpus.stream().map(Gpu::capability).distinct().sorted().toList();
+  public List<Chip> chips() {
+    return gpus.stream().map(Gpu::chip).distinct().sorted().toList();
   }
 
   /** The smallest GPU's memory. */

@@ -1,6 +1,7 @@
 package io.kernelfit.placement.need;
 
 import io.kernelfit.core.fit.Judgement;
+import io.kernelfit.core.gpu.Vendor;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -8,12 +9,17 @@ import java.util.Objects;
 /**
  * One container that gets a GPU.
  *
+ * @param vendor whose GPU it asks for
  * @param judgements by CPU architecture, or under {@link #ANY_CPU} alone for declared targets
  * @param claims the pod's claims from which it gets its GPUs one by one, chosen by a CEL selector;
  *     empty where it may be handed any GPU of its node
  */
 public record ContainerNeed(
-    String name, Map<String, Judgement> judgements, List<Excluded> excluded, List<String> claims) {
+    String name,
+    Vendor vendor,
+    Map<String, Judgement> judgements,
+    List<Excluded> excluded,
+    List<String> claims) {
   public static final String ANY_CPU = "*";
 
   public ContainerNeed {

@@ -1,7 +1,8 @@
 package io.kernelfit.placement.need;
 
 import io.kernelfit.api.image.Exclusion;
-import io.kernelfit.core.gpu.ComputeCapability;
+import io.kernelfit.core.gpu.Chip;
+import io.kernelfit.core.gpu.CudaDevice;
 import io.kernelfit.core.gpu.CudaVersion;
 import io.kernelfit.core.gpu.Device;
 import io.kernelfit.placement.labels.NodeProfile;
@@ -16,10 +17,10 @@ public sealed interface Excluded {
   String reason();
 
   /** Every GPU of one architecture. */
-  record Architecture(ComputeCapability capability, String reason) implements Excluded {}
+  record Architecture(Chip chip, String reason) implements Excluded {}
 
   /** Nodes with just this set of architectures, since a log does not say which GPU the pod had. */
-  record Mix(List<ComputeCapability> capabilities, String reason) implements Excluded {}
+  record Mix(List<Chip> chips, String reason) implements Excluded {}
 
   /** One driver version, or also all older ones. */
   record Driver(CudaVersion version, boolean andOlder, String reason) implements Excluded {}
@@ -28,11 +29,8 @@ public sealed interface Excluded {
   static Optional<Excluded> of(Exclusion stored) {
     try {
       if (stored.architecture != null) {
-        List<ComputeCapability> all =
-            Arrays.stream(stored.architecture.split("\\+", -1))
-                .map(ComputeCapability::parse)
-                .sorted()
-                .toList();
+        List<Chip> all =
+            Arrays.stream(stored.architecture.split("\\+", -1)).map(Chip::parse).sorted().toList();
         return Optional.of(
             all.size() == 1
                 ? new Architecture(all.getFirst(), stored.reason)
@@ -49,18 +47,19 @@ public sealed interface Excluded {
 
   default boolean covers(Device device) {
     return switch (this) {
-      case Architecture excluded -> excluded.capability().equals(device.capability());
+      case Architecture excluded -> excluded.chip().equals(device.chip());
       case Mix _ -> false;
       case Driver excluded ->
-          excluded.andOlder()
-              ? excluded.version().atLeast(device.driver())
-              : excluded.version().equals(device.driver());
+          device instanceof CudaDevice cuda
+              && (excluded.andOlder()
+                  ? excluded.version().atLeast(cuda.driver())
+                  : excluded.version().equals(cuda.driver()));
     };
   }
 
   default boolean covers(NodeProfile node) {
     return this instanceof Mix mix
-        ? mix.capabilities().equals(node.capabilities())
+        ? mix.chips().equals(node.chips())
         : node.devices().stream().anyMatch(this::covers);
   }
 }

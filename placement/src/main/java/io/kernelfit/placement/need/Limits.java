@@ -5,7 +5,9 @@ import io.kernelfit.api.job.GpuOptions;
 import io.kernelfit.api.job.GpuOptions.Permission;
 import io.kernelfit.core.fit.Verdict;
 import io.kernelfit.core.gpu.ComputeCapability;
+import io.kernelfit.core.gpu.CudaDevice;
 import io.kernelfit.core.gpu.CudaVersion;
+import io.kernelfit.core.gpu.Device;
 import io.kernelfit.core.gpu.Drivers;
 import java.util.EnumSet;
 import java.util.List;
@@ -56,6 +58,22 @@ public record Limits(
         options.minMemory == null ? 0 : parse("minMemory", options.minMemory, Limits::mebibytes),
         options.features.stream().map(Enum::name).distinct().toList(),
         Set.copyOf(denied));
+  }
+
+  /**
+   * Why a device is below minCapability or minDriver, which are about NVIDIA's alone; else null.
+   */
+  public @Nullable String unmetBy(Device device) {
+    if (!(device instanceof CudaDevice cuda)) {
+      return null;
+    }
+    if (minCapability != null && !cuda.capability().atLeast(minCapability)) {
+      return "compute capability " + cuda.capability() + " is below minCapability " + minCapability;
+    }
+    if (minDriver != null && !cuda.driver().atLeast(minDriver)) {
+      return "the driver supports CUDA " + cuda.driver() + ", below minDriver " + minDriver;
+    }
+    return null;
   }
 
   static <T> T parse(String option, String text, Function<String, T> parser) {

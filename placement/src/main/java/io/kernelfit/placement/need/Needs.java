@@ -2,9 +2,11 @@ package io.kernelfit.placement.need;
 
 import io.kernelfit.core.fit.Judgement;
 import io.kernelfit.core.fit.Verdict;
-import io.kernelfit.core.gpu.ComputeCapability;
+import io.kernelfit.core.gpu.Chip;
 import io.kernelfit.core.gpu.Device;
+import io.kernelfit.core.gpu.HipTarget;
 import io.kernelfit.core.gpu.Target;
+import io.kernelfit.core.gpu.Vendor;
 import io.kernelfit.placement.labels.LabelValues;
 import java.util.List;
 import java.util.Objects;
@@ -17,13 +19,23 @@ import org.jspecify.annotations.Nullable;
 /**
  * All that one pod needs of a node.
  *
- * @param containers those that get a GPU; at least one
+ * @param containers those that get a GPU; at least one. A node is labelled for one vendor, so in a
+ *     pod that asks for both, only NVIDIA's count
  * @param cpus the CPU architectures that all its images have, or null where no image was read
  */
 public record Needs(List<ContainerNeed> containers, Limits limits, @Nullable List<String> cpus) {
 
   public Needs {
-    containers = List.copyOf(containers);
+    boolean nvidia = containers.stream().anyMatch(container -> container.vendor() == Vendor.NVIDIA);
+    containers =
+        containers.stream()
+            .filter(container -> !nvidia || container.vendor() == Vendor.NVIDIA)
+            .toList();
+  }
+
+  /** Whose GPUs the pod asks for. */
+  public Vendor vendor() {
+    return containers.isEmpty() ? Vendor.NVIDIA : containers.getFirst().vendor();
   }
 
   /**
@@ -31,8 +43,7 @@ public record Needs(List<ContainerNeed> containers, Limits limits, @Nullable Lis
    * it.
    */
   public boolean admits(ContainerNeed container, Device device, String cpu) {
-    if ((limits.minCapability() != null && !device.capability().atLeast(limits.minCapability()))
-        || (limits.minDriver() != null && !device.driver().atLeast(limits.minDriver()))) {
+    if (device.vendor() != container.vendor() || limits.unmetBy(device) != null) {
       return false;
     }
     for (Excluded excluded : container.excluded()) {
@@ -85,20 +96,22 @@ public record Needs(List<ContainerNeed> containers, Limits limits, @Nullable Lis
   }
 
   /** The architectures at which an answer may change. */
-  Set<ComputeCapability> namedCapabilities() {
-    Set<ComputeCapability> named = new TreeSet<>();
+  <C extends Chip> List<C> named(Class<C> kind) {
+    Set<Chip> named = new TreeSet<>();
     judgements()
         .flatMap(judgement -> judgement.allTargets().stream())
-        .forEach(target -> named.add(target.capability()));
+        .forEach(target ->
+            named.addAll(
+                target instanceof HipTarget hip ? hip.processors() : List.of(target.chip())));
     if (limits.minCapability() != null) {
       named.add(limits.minCapability());
     }
     for (Excluded excluded : excluded()) {
       if (excluded instanceof Excluded.Architecture architecture) {
-        named.add(architecture.capability());
+        named.add(architecture.chip());
       }
     }
-    return named;
+    return named.stream().filter(kind::isInstance).map(kind::cast).toList();
   }
 
   List<Excluded> excluded() {

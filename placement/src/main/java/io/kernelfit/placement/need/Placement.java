@@ -4,12 +4,15 @@ import io.fabric8.kubernetes.api.model.NodeSelectorRequirement;
 import io.fabric8.kubernetes.api.model.PodSpec;
 import io.kernelfit.core.fit.Verdict;
 import io.kernelfit.core.gpu.ComputeCapability;
+import io.kernelfit.core.gpu.CudaDevice;
 import io.kernelfit.core.gpu.CudaVersion;
 import io.kernelfit.core.gpu.Device;
+import io.kernelfit.core.gpu.Gfx;
 import io.kernelfit.placement.affinity.AffinityCompiler;
 import io.kernelfit.placement.affinity.CelCompiler;
 import io.kernelfit.placement.affinity.DeviceFilter;
 import io.kernelfit.placement.affinity.Expressions;
+import io.kernelfit.placement.affinity.HipAffinity;
 import io.kernelfit.placement.affinity.NodeAffinities;
 import io.kernelfit.placement.labels.LabelKeys;
 import io.kernelfit.placement.labels.LabelValues;
@@ -86,7 +89,7 @@ public final class Placement {
    */
   public boolean selects(
       ContainerNeed container, ComputeCapability capability, CudaVersion driver) {
-    Device best = Device.of(capability, driver);
+    Device best = CudaDevice.of(capability, driver);
     return needs.sampledCpus().stream().anyMatch(cpu -> needs.admits(container, best, cpu));
   }
 
@@ -95,7 +98,8 @@ public final class Placement {
     for (ContainerNeed container : needs.containers()) {
       if (!needs.admits(container, device, cpu)
           && (container.claims().isEmpty()
-              || selects(container, device.capability(), device.driver()))) {
+              || !(device instanceof CudaDevice cuda)
+              || selects(container, cuda.capability(), cuda.driver()))) {
         return false;
       }
     }
@@ -120,8 +124,7 @@ public final class Placement {
     for (Excluded excluded : needs.excluded()) {
       switch (excluded) {
         case Excluded.Mix mix ->
-            all.add(
-                Expressions.notIn(LabelKeys.MIXED, List.of(LabelValues.mixed(mix.capabilities()))));
+            all.add(Expressions.notIn(LabelKeys.MIXED, List.of(LabelValues.mixed(mix.chips()))));
         // The compiled expressions know the listed drivers only, and this one may be any.
         case Excluded.Driver driver ->
             all.add(Expressions.notIn(LabelKeys.CUDA_DRIVER, List.of(driver.version().number())));
@@ -142,7 +145,12 @@ public final class Placement {
   }
 
   private List<NodeSelectorRequirement> compile(DeviceFilter filter) {
-    return AffinityCompiler.compile(filter, needs.sampledCpus(), needs.namedCapabilities());
+    return switch (needs.vendor()) {
+      case NVIDIA ->
+          AffinityCompiler.compile(
+              filter, needs.sampledCpus(), needs.named(ComputeCapability.class));
+      case AMD -> HipAffinity.compile(filter, needs.sampledCpus(), needs.named(Gfx.class));
+    };
   }
 
   private String selector(String claim) {
@@ -153,7 +161,7 @@ public final class Placement {
     return CelCompiler.compile(
         (capability, driver) ->
             users.stream().allMatch(container -> selects(container, capability, driver)),
-        needs.namedCapabilities(),
+        needs.named(ComputeCapability.class),
         needs.limits().minMemoryMib() << 20);
   }
 }

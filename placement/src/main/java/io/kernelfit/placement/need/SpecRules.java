@@ -36,6 +36,16 @@ public final class SpecRules {
             .map(Container::getName)
             .toList();
     for (Variant variant : spec.variants) {
+      variant.resources.forEach((container, resources) -> {
+        if (!containers.contains(container)
+            || resources.isEmpty()
+            || resources.entrySet().stream()
+                .anyMatch(each -> !GpuResources.isGpu(each.getKey()) || each.getValue() < 1)) {
+          throw new IllegalArgumentException(
+              "spec.variants: %s has resources for %s; give one of the template's containers %s its GPUs, as in {amd.com/gpu: 1}"
+                  .formatted(variant.name, SafeText.quoted(container), containers));
+        }
+      });
       for (String container : variant.images.keySet()) {
         if (!containers.contains(container)) {
           throw new IllegalArgumentException(

@@ -5,9 +5,12 @@ import io.fabric8.kubernetes.api.model.PodSpec;
 import io.fabric8.kubernetes.api.model.Quantity;
 import io.fabric8.kubernetes.api.model.ResourceClaim;
 import io.fabric8.kubernetes.api.model.ResourceRequirements;
+import io.kernelfit.core.gpu.Vendor;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
@@ -23,8 +26,19 @@ public final class GpuResources {
     return NAME.matcher(resource).matches();
   }
 
-  public static boolean isNvidia(String resource) {
-    return resource.startsWith("nvidia.com/") && isGpu(resource);
+  /** Whose GPUs some resources are. Claims, for which there are none, are NVIDIA's. */
+  public static Vendor vendor(Set<String> resources) {
+    return resources.equals(Set.of(Vendor.AMD.resource())) ? Vendor.AMD : Vendor.NVIDIA;
+  }
+
+  /** Puts these GPU resources in place of those that a container has. */
+  static void replace(Container container, Map<String, Integer> gpus) {
+    ResourceRequirements resources =
+        Objects.requireNonNullElseGet(container.getResources(), ResourceRequirements::new);
+    resources.getRequests().keySet().removeIf(GpuResources::isGpu);
+    resources.getLimits().keySet().removeIf(GpuResources::isGpu);
+    gpus.forEach((name, count) -> resources.getLimits().put(name, new Quantity(count.toString())));
+    container.setResources(resources);
   }
 
   /** Init containers and sidecars, then the others. */

@@ -8,6 +8,7 @@ import io.kernelfit.api.job.GpuJobSpec;
 import io.kernelfit.api.job.GpuOptions;
 import io.kernelfit.api.job.Variant;
 import io.kernelfit.core.fit.Workload;
+import io.kernelfit.core.gpu.Vendor;
 import io.kernelfit.core.inventory.Launch;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -91,7 +92,7 @@ public final class Workloads {
     return env;
   }
 
-  /** A copy of a GpuJob's pod, with a variant's images. */
+  /** A copy of a GpuJob's pod, with a variant's images and GPU resources. */
   public static PodSpec pod(GpuJobSpec spec, @Nullable String variant) {
     PodSpec pod = new PodSpecBuilder(spec.getTemplate().getSpec()).build();
     for (Variant each : spec.variants) {
@@ -100,6 +101,17 @@ public final class Workloads {
             .forEach(container ->
                 container.setImage(
                     each.images.getOrDefault(container.getName(), container.getImage())));
+        for (Container container : GpuResources.containers(pod)) {
+          Map<String, Integer> gpus = each.resources.get(container.getName());
+          if (gpus != null) {
+            GpuResources.replace(container, gpus);
+          }
+        }
+        // AMD's nodes do not have NVIDIA's container runtime.
+        if (GpuResources.vendor(GpuResources.of(pod).keySet()) == Vendor.AMD
+            && String.valueOf(pod.getRuntimeClassName()).startsWith("nvidia")) {
+          pod.setRuntimeClassName(null);
+        }
       }
     }
     return pod;

@@ -62,9 +62,7 @@ public record Assessment(
     Fit fit = deciding.container().on(node.cpu()).explain(deciding.device());
     String prefix =
         (needs.containers().size() > 1 ? "container " + deciding.container().name() + ": " : "")
-            + (node.capabilities().size() > 1
-                ? "on its " + deciding.device().capability() + " GPU, "
-                : "");
+            + (node.chips().size() > 1 ? "on its " + deciding.device().chip() + " GPU, " : "");
     if (fit.verdict() == Verdict.INCOMPATIBLE) {
       return new Assessment(fit.verdict(), false, prefix + describe(fit), fit.expectedError());
     }
@@ -128,18 +126,9 @@ public record Assessment(
   }
 
   private static String deviceRefusal(Limits limits, Pairing pairing, Fit fit) {
-    Device device = pairing.device();
-    if (limits.minCapability() != null && !device.capability().atLeast(limits.minCapability())) {
-      return "compute capability "
-          + device.capability()
-          + " is below minCapability "
-          + limits.minCapability();
-    }
-    if (limits.minDriver() != null && !device.driver().atLeast(limits.minDriver())) {
-      return "the driver supports CUDA "
-          + device.driver()
-          + ", below minDriver "
-          + limits.minDriver();
+    String unmet = limits.unmetBy(pairing.device());
+    if (unmet != null) {
+      return unmet;
     }
     Verdict denied = limits.denied().contains(fit.verdict()) ? fit.verdict() : Verdict.JIT;
     return denied.toString().toLowerCase(Locale.ROOT) + " is Deny, and " + describe(fit);

@@ -3,7 +3,7 @@ package io.kernelfit.placement.survey;
 import static java.util.stream.Collectors.joining;
 
 import io.kernelfit.core.fit.Verdict;
-import io.kernelfit.core.gpu.ComputeCapability;
+import io.kernelfit.core.gpu.Chip;
 import io.kernelfit.placement.need.Ranks;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -25,7 +25,7 @@ import org.jspecify.annotations.Nullable;
  */
 public record Candidate(
     @Nullable String variant,
-    @Nullable ComputeCapability architecture,
+    @Nullable Chip architecture,
     List<Survey.Kind> kinds,
     Verdict verdict,
     long room,
@@ -48,11 +48,9 @@ public record Candidate(
     if (!oneArchitecture) {
       return List.of(of(variant, null, survey.fitting(), room));
     }
-    Map<ComputeCapability, List<Survey.Kind>> byArchitecture =
-        new TreeMap<>(Comparator.reverseOrder());
+    Map<Chip, List<Survey.Kind>> byArchitecture = new TreeMap<>(Comparator.reverseOrder());
     for (Survey.Kind kind : survey.fitting()) {
-      List<ComputeCapability> capabilities =
-          kind.nodes().getFirst().profile().orElseThrow().capabilities();
+      List<Chip> capabilities = kind.nodes().getFirst().profile().orElseThrow().chips();
       if (capabilities.size() == 1) {
         byArchitecture.computeIfAbsent(capabilities.getFirst(), _ -> new ArrayList<>()).add(kind);
       }
@@ -67,7 +65,7 @@ public record Candidate(
 
   private static Candidate of(
       @Nullable String variant,
-      @Nullable ComputeCapability architecture,
+      @Nullable Chip architecture,
       List<Survey.Kind> kinds,
       ToLongFunction<FleetNode> room) {
     Verdict best =
@@ -89,7 +87,7 @@ public record Candidate(
     return new Candidate(variant, architecture, kinds, best, free, any);
   }
 
-  /** Such as {@code hopper}, {@code hopper on 9.0} or {@code 9.0}. */
+  /** Such as {@code hopper}, {@code hopper on 9.0} or {@code gfx942}. */
   public String name() {
     return Stream.of(Optional.ofNullable(variant), Optional.ofNullable(architecture))
         .flatMap(Optional::stream)

@@ -2,6 +2,7 @@ package io.kernelfit.placement.survey;
 
 import io.fabric8.kubernetes.api.model.Node;
 import io.fabric8.kubernetes.api.model.Taint;
+import io.kernelfit.core.gpu.Vendor;
 import io.kernelfit.placement.labels.LabelKeys;
 import io.kernelfit.placement.labels.NodeLabels;
 import io.kernelfit.placement.labels.NodeProfile;
@@ -48,10 +49,13 @@ public record FleetNode(
         NodeLabels.read(labels));
   }
 
-  /** Whether it has our labels, or offers NVIDIA GPUs and so should have. */
+  /** Whether it has our labels, or offers GPUs and so should have. */
   public boolean hasGpus() {
-    return profile.isPresent()
-        || labels.containsKey(LabelKeys.VALIDATED)
-        || gpus.keySet().stream().anyMatch(GpuResources::isNvidia);
+    return profile.isPresent() || labels.containsKey(LabelKeys.VALIDATED) || !gpus.isEmpty();
+  }
+
+  /** Whose GPUs it has, if it has any. */
+  public Vendor vendor() {
+    return profile.map(NodeProfile::vendor).orElseGet(() -> GpuResources.vendor(gpus.keySet()));
   }
 }

@@ -1,11 +1,13 @@
 package io.kernelfit.placement.survey;
 
+import io.kernelfit.core.gpu.ComputeCapability;
 import io.kernelfit.core.gpu.CudaVersion;
 import io.kernelfit.placement.labels.NodeProfile;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
 
@@ -16,13 +18,20 @@ public final class KindNames {
   public static Map<NodeProfile, String> of(Collection<FleetNode> nodes) {
     Set<NodeProfile> profiles = new HashSet<>();
     nodes.forEach(node -> node.profile().ifPresent(profiles::add));
-    Map<String, Set<CudaVersion>> drivers = new HashMap<>();
+    Map<String, Set<Optional<CudaVersion>>> drivers = new HashMap<>();
     profiles.forEach(profile ->
         drivers.computeIfAbsent(product(profile), key -> new HashSet<>()).add(profile.driver()));
     Map<NodeProfile, String> names = new HashMap<>();
     for (NodeProfile profile : profiles) {
       boolean several = drivers.getOrDefault(product(profile), Set.of()).size() > 1;
-      names.put(profile, product(profile) + (several ? " with CUDA " + profile.driver() : ""));
+      names.put(
+          profile,
+          product(profile)
+              + profile
+                  .driver()
+                  .filter(_ -> several)
+                  .map(driver -> " with CUDA " + driver)
+                  .orElse(""));
     }
     return names;
   }
@@ -31,8 +40,11 @@ public final class KindNames {
   public static String product(NodeProfile profile) {
     String product = profile.gpus().getFirst().product().replace('_', '+');
     return product.isEmpty()
-        ? profile.capabilities().stream()
-            .map(each -> "sm_" + each.sm())
+        ? profile.chips().stream()
+            .map(each ->
+                each instanceof ComputeCapability capability
+                    ? "sm_" + capability.sm()
+                    : each.toString())
             .collect(Collectors.joining("+"))
         : product;
   }

@@ -8,7 +8,9 @@ import io.fabric8.kubernetes.api.model.Toleration;
 import io.kernelfit.placement.affinity.Expressions;
 import io.kernelfit.placement.affinity.NodeAffinities;
 import io.kernelfit.placement.affinity.NodeSelectors;
+import io.kernelfit.placement.labels.NodeLabels;
 import io.kernelfit.placement.pod.GpuResources;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -47,6 +49,10 @@ public record OwnConstraints(
       List<NodeSelectorRequirement> unmet =
           terms.getFirst().getMatchExpressions().stream()
               .filter(each -> !NodeSelectors.all(List.of(each), node.labels()))
+              // Ours follow from the others, as when a sidecar's image has one CPU architecture
+              // only.
+              .sorted(
+                  Comparator.comparing(each -> NodeLabels.isOurs(String.valueOf(each.getKey()))))
               .limit(1)
               .toList();
       return Optional.of(("excluded by the pod's affinity " + Expressions.describe(unmet)).strip());

@@ -1,7 +1,9 @@
 package io.kernelfit.placement.survey;
 
 import io.kernelfit.core.fit.Verdict;
+import io.kernelfit.core.gpu.Vendor;
 import io.kernelfit.placement.labels.NodeProfile;
+import io.kernelfit.placement.need.Needs;
 import io.kernelfit.placement.need.Placement;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -13,11 +15,12 @@ import java.util.Optional;
 import java.util.stream.Collectors;
 
 /**
- * How a pod fits a cluster's GPU nodes.
+ * How a pod fits the nodes with the vendor's GPUs that it asks for.
  *
  * @param kinds lowest architecture first
+ * @param whenNone what to say where there are no such nodes
  */
-public record Survey(List<Kind> kinds) {
+public record Survey(List<Kind> kinds, String whenNone) {
 
   /**
    * Nodes that have the same GPUs and get the same answer.
@@ -54,7 +57,7 @@ public record Survey(List<Kind> kinds) {
     Map<NodeProfile, String> names = KindNames.of(nodes);
     Map<Key, List<FleetNode>> groups = new HashMap<>();
     for (FleetNode node : nodes) {
-      if (node.hasGpus()) {
+      if (node.hasGpus() && node.vendor() == placement.needs().vendor()) {
         Assessment assessment =
             node.profile()
                 .map(profile ->
@@ -76,10 +79,29 @@ public record Survey(List<Kind> kinds) {
                     group.getKey().assessment(),
                     group.getKey().ownRefusal()))
             .sorted(
-                Comparator.comparingInt(Survey::lowestSm)
+                Comparator.comparingInt(Survey::lowest)
                     .thenComparing(Kind::name)
                     .thenComparing(Kind::message))
-            .toList());
+            .toList(),
+        groups.isEmpty() ? whenNone(placement.needs(), nodes) : "");
+  }
+
+  private static String whenNone(Needs needs, Collection<FleetNode> nodes) {
+    if (nodes.stream().noneMatch(FleetNode::hasGpus)) {
+      return "The cluster has no GPU nodes.";
+    }
+    Vendor other = needs.vendor().other();
+    boolean foreign =
+        needs.containers().stream()
+            .flatMap(container -> container.judgements().values().stream())
+            .anyMatch(judgement -> judgement.vendors().equals(List.of(other)));
+    return "The cluster has no "
+        + needs.vendor()
+        + " GPU nodes."
+        + (foreign
+            ? " The image has %s code only, which runs on %s GPUs; ask for %s."
+                .formatted(other.toolkit(), other, other.resource())
+            : "");
   }
 
   /** The kinds that the pod can go to. */
@@ -99,7 +121,7 @@ public record Survey(List<Kind> kinds) {
   /** Where the pod fits, or else why not for each kind of node, the nearest misses first. */
   public String summary() {
     if (kinds.isEmpty()) {
-      return "The cluster has no GPU nodes.";
+      return whenNone;
     }
     if (fitting().isEmpty()) {
       return kinds.stream()
@@ -114,11 +136,11 @@ public record Survey(List<Kind> kinds) {
         .collect(Collectors.joining(", ", fittingNodes() + " of " + all + " GPU nodes fit: ", "."));
   }
 
-  private static int lowestSm(Kind kind) {
+  private static int lowest(Kind kind) {
     return kind.nodes()
         .getFirst()
         .profile()
-        .map(profile -> profile.capabilities().getFirst().sm())
+        .map(profile -> profile.chips().getFirst().rank())
         .orElse(Integer.MAX_VALUE);
   }
 }

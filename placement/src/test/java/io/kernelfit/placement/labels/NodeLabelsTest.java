@@ -3,23 +3,25 @@ package io.kernelfit.placement.labels;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.kernelfit.core.gpu.ComputeCapability;
+import io.kernelfit.core.gpu.CudaDevice;
 import io.kernelfit.core.gpu.CudaVersion;
+import io.kernelfit.core.gpu.Device;
 import io.kernelfit.core.gpu.GpuClass;
+import io.kernelfit.core.gpu.HipDevice;
 import io.kernelfit.placement.labels.NodeProfile.Gpu;
 import io.kernelfit.placement.labels.NodeProfile.Validation;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
 class NodeLabelsTest {
   private static final NodeProfile MIXED =
       new NodeProfile(
           List.of(
-              new Gpu("RTX 4090", ComputeCapability.parse("8.9"), GpuClass.GEFORCE, 24564),
-              new Gpu("t4", ComputeCapability.parse("7.5"), GpuClass.DATACENTER, 15360)),
-          CudaVersion.parse("13.0"),
-          true,
+              new Gpu("RTX 4090", device("8.9", "13.0", GpuClass.GEFORCE, true), 24564),
+              new Gpu("t4", device("7.5", "13.0", GpuClass.DATACENTER, true), 15360)),
           "amd64",
           Validation.TRUE,
           Set.of("fp16"));
@@ -50,10 +52,8 @@ class NodeLabelsTest {
     NodeProfile odd =
         new NodeProfile(
             List.of(
-                new Gpu("", ComputeCapability.parse("9.5"), GpuClass.WORKSTATION, 1),
-                new Gpu("", ComputeCapability.parse("14.0"), GpuClass.DATACENTER, 1)),
-            CudaVersion.parse("15.0"),
-            false,
+                new Gpu("", device("9.5", "15.0", GpuClass.WORKSTATION, false), 1),
+                new Gpu("", device("14.0", "15.0", GpuClass.DATACENTER, false), 1)),
             "ppc64le",
             Validation.PENDING,
             Set.of());
@@ -86,5 +86,64 @@ class NodeLabelsTest {
         .containsEntry(LabelKeys.CUDA_DRIVER, "12020")
         .containsEntry(LabelKeys.MEMORY_MIB, "9728")
         .containsEntry(LabelKeys.VALIDATED, "pending");
+  }
+
+  @Test
+  void anAmdNodeHasItsProcessorsAndTheirModes() {
+    NodeProfile node =
+        new NodeProfile(
+            Stream.of("gfx90a", "gfx90a:sramecc-", "gfx942", "gfx1100")
+                .map(id -> new Gpu("x", HipDevice.parse(id), 1024))
+                .toList(),
+            "amd64",
+            Validation.PENDING,
+            Set.of());
+
+    assertThat(NodeLabels.of(node))
+        .isEqualTo(
+            Map.of(
+                "kernelfit.io/gfx",
+                "gfx90a",
+                "kernelfit.io/gfx-between",
+                "gfx942",
+                "kernelfit.io/gfx-max",
+                "gfx1100",
+                "kernelfit.io/gfx-90a",
+                "sramecc-mixed.xnack-off",
+                "kernelfit.io/gfx-942",
+                "sramecc-on.xnack-off",
+                "kernelfit.io/gfx-1100",
+                "true",
+                "kernelfit.io/mixed",
+                "90a-942-1100",
+                "kernelfit.io/memory-mib",
+                "1024",
+                "kernelfit.io/product",
+                "x",
+                "kernelfit.io/validated",
+                "pending"));
+    assertThat(NodeLabels.of(node).keySet()).allMatch(NodeLabels::isOurs);
+    assertThat(NodeLabels.read(NodeLabels.of(node)).orElseThrow().devices())
+        .containsExactlyInAnyOrderElementsOf(node.devices());
+  }
+
+  @Test
+  void amdsLabellerIsReadByItsProductName() {
+    assertThat(
+            FeatureDiscovery.derive(
+                Map.of(
+                    "amd.com/gpu.product-name",
+                    "AMD_Instinct_MI300X_OAM",
+                    "amd.com/gpu.vram",
+                    "192G")))
+        .containsEntry("kernelfit.io/gfx", "gfx942")
+        .containsEntry("kernelfit.io/memory-mib", "196608");
+    assertThat(FeatureDiscovery.derive(Map.of("amd.com/gpu.product-name", "AMD_Radeon_Graphics")))
+        .isEmpty();
+  }
+
+  private static Device device(String capability, String driver, GpuClass gpuClass, boolean jit) {
+    return new CudaDevice(
+        ComputeCapability.parse(capability), CudaVersion.parse(driver), gpuClass, jit);
   }
 }

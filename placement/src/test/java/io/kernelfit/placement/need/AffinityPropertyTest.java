@@ -13,11 +13,14 @@ import io.kernelfit.core.fit.Verdict;
 import io.kernelfit.core.fit.Workload;
 import io.kernelfit.core.gpu.Architecture;
 import io.kernelfit.core.gpu.ComputeCapability;
+import io.kernelfit.core.gpu.CudaDevice;
 import io.kernelfit.core.gpu.CudaRelease;
+import io.kernelfit.core.gpu.CudaTarget;
 import io.kernelfit.core.gpu.CudaVersion;
 import io.kernelfit.core.gpu.Drivers;
 import io.kernelfit.core.gpu.GpuClass;
 import io.kernelfit.core.gpu.Target;
+import io.kernelfit.core.gpu.Vendor;
 import io.kernelfit.core.inventory.Code;
 import io.kernelfit.core.inventory.GpuFile;
 import io.kernelfit.core.inventory.GpuModule;
@@ -70,7 +73,7 @@ class AffinityPropertyTest {
             .as(() -> describe(needs, pod, node))
             .isEqualTo(expected);
         admitted += expected ? 1 : 0;
-        mixed += expected && node.capabilities().size() > 1 ? 1 : 0;
+        mixed += expected && node.chips().size() > 1 ? 1 : 0;
       }
     }
     assertThat(admitted).isGreaterThan(2000);
@@ -106,6 +109,7 @@ class AffinityPropertyTest {
     return needs.containers().stream()
         .allMatch(container ->
             node.devices().stream()
+                .map(CudaDevice.class::cast)
                 .allMatch(device -> {
                   Judgement judgement = container.on(node.cpu());
                   return judgement.verdict(device) != Verdict.INCOMPATIBLE
@@ -163,7 +167,11 @@ class AffinityPropertyTest {
           cpu -> judgements.put(cpu, Judge.of(image(beyond), Workload.PLAIN, Catalog.builtIn())));
       containers.add(
           new ContainerNeed(
-              "c" + i, judgements, chance(4) ? List.of(excluded(beyond)) : List.of(), List.of()));
+              "c" + i,
+              Vendor.NVIDIA,
+              judgements,
+              chance(4) ? List.of(excluded(beyond)) : List.of(),
+              List.of()));
     }
     Set<Verdict> denied =
         chance(4) ? Set.of(pick(List.of(Verdict.JIT, Verdict.PARTIAL, Verdict.UNKNOWN))) : Set.of();
@@ -196,13 +204,13 @@ class AffinityPropertyTest {
       for (int entries = 1 + random.nextInt(7); entries > 0; entries--) {
         boolean ptx = chance(4);
         ComputeCapability capability = capability(beyond);
-        Target.Scope scope =
+        CudaTarget.Scope scope =
             capability.major() >= 9 && chance(3)
-                ? pick(List.of(Target.Scope.values()))
-                : Target.Scope.GENERAL;
+                ? pick(List.of(CudaTarget.Scope.values()))
+                : CudaTarget.Scope.GENERAL;
         code.add(
             new Code(
-                new Target(ptx ? Target.Form.PTX : Target.Form.CUBIN, capability, scope),
+                new CudaTarget(ptx ? Target.Form.PORTABLE : Target.Form.MACHINE, capability, scope),
                 ptx ? Drivers.ptx(toolkit) : null,
                 zstd));
       }
@@ -237,7 +245,8 @@ class AffinityPropertyTest {
     while (true) {
       NodeProfile node = node(false, pick(CPUS));
       if (node.devices().stream()
-          .allMatch(device -> LabelValues.outsideTables(device, node.cpu()).isEmpty())) {
+          .allMatch(
+              device -> LabelValues.outsideTables((CudaDevice) device, node.cpu()).isEmpty())) {
         return node;
       }
     }
@@ -248,22 +257,22 @@ class AffinityPropertyTest {
   }
 
   private NodeProfile node(boolean beyond, String cpu) {
+    CudaVersion driver = driver(beyond);
+    boolean jit = !chance(5);
     List<Gpu> gpus = new ArrayList<>();
     for (int kinds = chance(2) ? 1 : 2 + random.nextInt(3); kinds > 0; kinds--) {
       gpus.add(
           new Gpu(
               "",
-              capability(beyond),
-              chance(3) ? pick(List.of(GpuClass.values())) : GpuClass.DATACENTER,
+              new CudaDevice(
+                  capability(beyond),
+                  driver,
+                  chance(3) ? pick(List.of(GpuClass.values())) : GpuClass.DATACENTER,
+                  jit),
               chance(5) ? 16_000 : 80_000));
     }
     return new NodeProfile(
-        gpus,
-        driver(beyond),
-        !chance(5),
-        cpu,
-        chance(10) ? pick(List.of(Validation.values())) : Validation.TRUE,
-        Set.of());
+        gpus, cpu, chance(10) ? pick(List.of(Validation.values())) : Validation.TRUE, Set.of());
   }
 
   private ComputeCapability capability(boolean beyond) {

@@ -7,8 +7,9 @@ import io.kernelfit.core.fit.Judgement;
 import io.kernelfit.core.fit.Verdict;
 import io.kernelfit.core.fit.Workload;
 import io.kernelfit.core.gpu.ComputeCapability;
+import io.kernelfit.core.gpu.CudaDevice;
 import io.kernelfit.core.gpu.CudaVersion;
-import io.kernelfit.core.gpu.GpuClass;
+import io.kernelfit.core.gpu.Vendor;
 import io.kernelfit.placement.affinity.Expressions;
 import io.kernelfit.placement.labels.NodeProfile;
 import io.kernelfit.placement.labels.NodeProfile.Gpu;
@@ -29,7 +30,9 @@ class PlacementTest {
     Judgement judgement = Judge.declared(targets, CudaVersion.parse(toolkit), Workload.PLAIN);
     return new Placement(
         new Needs(
-            List.of(new ContainerNeed("main", Map.of("amd64", judgement), List.of(), List.of())),
+            List.of(
+                new ContainerNeed(
+                    "main", Vendor.NVIDIA, Map.of("amd64", judgement), List.of(), List.of())),
             Limits.NONE,
             List.of("amd64")));
   }
@@ -41,9 +44,11 @@ class PlacementTest {
 
   private static NodeProfile node(String capability, String driver) {
     return new NodeProfile(
-        List.of(new Gpu("x", ComputeCapability.parse(capability), GpuClass.DATACENTER, 1)),
-        CudaVersion.parse(driver),
-        true,
+        List.of(
+            new Gpu(
+                "x",
+                CudaDevice.of(ComputeCapability.parse(capability), CudaVersion.parse(driver)),
+                1)),
         "amd64",
         Validation.TRUE,
         Set.of());

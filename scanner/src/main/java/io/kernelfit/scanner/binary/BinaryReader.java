@@ -1,7 +1,9 @@
 package io.kernelfit.scanner.binary;
 
+import io.kernelfit.core.gpu.HipTarget;
 import io.kernelfit.core.inventory.Code;
 import io.kernelfit.core.inventory.GpuFile;
+import io.kernelfit.core.inventory.GpuModule.Packaging;
 import io.kernelfit.scanner.io.Slice;
 import io.kernelfit.scanner.io.Text;
 import java.io.ByteArrayInputStream;
@@ -11,6 +13,8 @@ import java.nio.charset.StandardCharsets;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -21,7 +25,18 @@ public final class BinaryReader {
   private static final byte[] STATIC_LIBRARY = Bytes.of("!<arch>\n");
   private static final byte[] UTF8_MARK = {(byte) 0xef, (byte) 0xbb, (byte) 0xbf};
   private static final int MEMBER_HEADER_BYTES = 60;
+  private static final int MOST_PADDING = 64 << 10;
   private static final int SNIFF_BYTES = 512;
+  private static final Pattern NAMED_AS_CODE =
+      Pattern.compile(".*\\.(fatbin|cubin|hsaco|hipfb|co)", Pattern.DOTALL);
+
+  /**
+   * rocBLAS and hipBLASLt list their kernels for one processor in such a file, and find it by its
+   * name.
+   */
+  private static final Pattern TENSILE =
+      Pattern.compile(
+          "(?:^|/)TensileLibrary(?:_lazy)?_(gfx[1-9][0-9]?[0-9a-f]{2})(?:-xnack[+-])?\\.dat$");
 
   /** What a file turned out to be. */
   public sealed interface Result {}
@@ -33,7 +48,7 @@ public final class BinaryReader {
   public record Damaged(String reason) implements Result {}
 
   private final Window window = new Window();
-  private final Fatbin fatbin = new Fatbin(window);
+  private final Containers containers = new Containers(window);
 
   /** Null for a file of no interest. The stream is left anywhere. */
   public @Nullable Result read(String path, long size, InputStream in) throws IOException {
@@ -54,11 +69,11 @@ public final class BinaryReader {
     }
     window.ensure(SNIFF_BYTES);
     ElfHeader header = elfHeader();
-    if (header != null && !header.isCubin()) {
+    if (header != null && !header.isCubin() && !header.isCodeObject()) {
       if (header.cpu().isEmpty() || header.type() > ElfHeader.SHARED) {
         return null;
       }
-      HostBinary binary = new HostBinary(window, fatbin, header, new Modules());
+      HostBinary binary = new HostBinary(window, containers, header, new Modules());
       binary.sweep();
       return binary.describe(path, size < 0 ? window.position() : size);
     }
@@ -66,14 +81,20 @@ public final class BinaryReader {
     String name = path.toLowerCase(Locale.ROOT);
     try {
       if (header != null) {
-        modules.add(0, Cubin.read(window, header));
-      } else if (Marker.FATBIN.isAt(window.bytes, 0, window.end)) {
-        fatbins(modules);
+        Found found =
+            header.isCubin() ? Cubin.read(window, header) : CodeObject.read(window, header);
+        if (found != null) {
+          modules.add(0, found);
+        }
+      } else if (containers.isHere()) {
+        containers(modules);
+      } else if (name.endsWith(".dat") && name.contains("tensilelibrary")) {
+        tensile(modules, path);
       } else {
         ptx(modules, name.endsWith(".ptx"), in);
       }
     } catch (DamagedCode e) {
-      if (header != null || name.endsWith(".fatbin") || name.endsWith(".cubin")) {
+      if (header != null || NAMED_AS_CODE.matcher(name).matches()) {
         throw e;
       }
     }
@@ -94,18 +115,34 @@ public final class BinaryReader {
   }
 
   /** A section that was copied out of a program holds several, with padding between them. */
-  private void fatbins(Modules modules) throws IOException, DamagedCode {
+  private void containers(Modules modules) throws IOException, DamagedCode {
     do {
-      Found found = fatbin.read();
+      Found found = containers.read();
       if (found != null) {
         modules.add(0, found);
       }
-      window.ensure(SNIFF_BYTES);
-      while (window.at < window.end && window.bytes[window.at] == 0) {
+      for (int padding = 0;
+          padding < MOST_PADDING && window.ensure(1) && window.bytes[window.at] == 0;
+          padding++) {
         window.at++;
+        if (window.at == window.end) {
+          window.ensure(SNIFF_BYTES);
+        }
       }
       window.ensure(SNIFF_BYTES);
-    } while (Marker.FATBIN.isAt(window.bytes, window.at, window.end));
+    } while (containers.isHere());
+  }
+
+  private static void tensile(Modules modules, String path) throws IOException {
+    Matcher name = TENSILE.matcher(path);
+    if (name.find()) {
+      modules.add(
+          0,
+          new Found(
+              Packaging.BARE,
+              List.of(new Code(HipTarget.parse(name.group(1)), null, false)),
+              new Kernels()));
+    }
   }
 
   private void ptx(Modules modules, boolean named, InputStream in) throws IOException {
@@ -150,7 +187,7 @@ public final class BinaryReader {
       if (header != null && !header.cpu().isEmpty()) {
         cpu = header.cpu();
         try {
-          new HostBinary(window, fatbin, header, modules).sweep();
+          new HostBinary(window, containers, header, modules).sweep();
         } catch (DamagedCode neverLoaded) {
           break;
         }

@@ -1,6 +1,7 @@
 package io.kernelfit.scanner.binary;
 
 import io.kernelfit.core.gpu.ComputeCapability;
+import io.kernelfit.core.gpu.CudaTarget;
 import io.kernelfit.core.gpu.CudaVersion;
 import io.kernelfit.core.gpu.Target;
 import io.kernelfit.core.inventory.Code;
@@ -37,21 +38,21 @@ final class Cubin {
     window.ensure((int) Math.min(header.tablesEnd(), Payload.BYTES));
     Kernels kernels =
         kernels(window.bytes, window.at, Math.min(window.end, window.at + Payload.BYTES));
-    Target.Scope scope;
+    CudaTarget.Scope scope;
     if ((header.flags() & (abi8 ? EF_ACCELERATORS_ABI8 : EF_ACCELERATORS_ABI7)) != 0) {
-      scope = sm >= 90 ? Target.Scope.ARCHITECTURE : Target.Scope.GENERAL;
+      scope = sm >= 90 ? CudaTarget.Scope.ARCHITECTURE : CudaTarget.Scope.GENERAL;
     } else {
-      scope = abi8 ? scopeInNote(window, end) : Target.Scope.GENERAL;
+      scope = abi8 ? scopeInNote(window, end) : CudaTarget.Scope.GENERAL;
     }
     if (!window.moveTo(end)) {
       throw new DamagedCode("a cubin is cut short");
     }
-    Target target = new Target(Target.Form.CUBIN, ComputeCapability.ofSm(sm), scope);
+    Target target = new CudaTarget(Target.Form.MACHINE, ComputeCapability.ofSm(sm), scope);
     return new Found(Packaging.BARE, List.of(new Code(target, null, false)), kernels);
   }
 
   /** From CUDA 13 the suffix is not in the flags, but a note repeats the assembler's options. */
-  private static Target.Scope scopeInNote(Window window, long end) throws IOException {
+  private static CudaTarget.Scope scopeInNote(Window window, long end) throws IOException {
     while (true) {
       int wanted = (int) Math.min(end - window.position(), Window.AHEAD);
       boolean last = !window.ensure(wanted) || wanted < Window.AHEAD;
@@ -60,13 +61,13 @@ final class Cubin {
       if (at >= 0) {
         Matcher option = SUFFIX.matcher(Bytes.text(window.bytes, at, Math.min(to, at + 16)));
         return switch (option.lookingAt() ? option.group(1) : "") {
-          case "a" -> Target.Scope.ARCHITECTURE;
-          case "f" -> Target.Scope.FAMILY;
-          default -> Target.Scope.GENERAL;
+          case "a" -> CudaTarget.Scope.ARCHITECTURE;
+          case "f" -> CudaTarget.Scope.FAMILY;
+          default -> CudaTarget.Scope.GENERAL;
         };
       }
       if (last) {
-        return Target.Scope.GENERAL;
+        return CudaTarget.Scope.GENERAL;
       }
       window.at = to - 32;
     }

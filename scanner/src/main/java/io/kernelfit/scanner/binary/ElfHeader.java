@@ -1,7 +1,11 @@
 package io.kernelfit.scanner.binary;
 
-/** The fields of a 64-bit little-endian ELF header that matter here. CUDA has no other kind. */
+/**
+ * The fields of a 64-bit little-endian ELF header that matter here. CUDA and HIP have no other
+ * kind.
+ */
 record ElfHeader(
+    int osAbi,
     int abiVersion,
     int type,
     int machine,
@@ -19,6 +23,8 @@ record ElfHeader(
   static final int EXECUTABLE = 2;
   static final int SHARED = 3;
   private static final int EM_CUDA = 190;
+  private static final int EM_AMDGPU = 224;
+  private static final int OSABI_HSA = 64;
 
   static boolean isAt(byte[] bytes, int at, int end) {
     return at + BYTES <= end
@@ -28,6 +34,7 @@ record ElfHeader(
 
   static ElfHeader read(byte[] bytes, int at) {
     return new ElfHeader(
+        bytes[at + 7],
         bytes[at + 8],
         Bytes.u16(bytes, at + 16),
         Bytes.u16(bytes, at + 18),
@@ -42,6 +49,11 @@ record ElfHeader(
 
   boolean isCubin() {
     return machine == EM_CUDA;
+  }
+
+  /** Whether it is linked code for ROCm, and not a shader or a linker's input. */
+  boolean isCodeObject() {
+    return machine == EM_AMDGPU && osAbi == OSABI_HSA && type == SHARED;
   }
 
   /** Where the later of the two tables ends, which in a cubin is the end of the file. */

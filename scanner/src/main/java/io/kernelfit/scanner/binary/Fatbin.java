@@ -1,6 +1,7 @@
 package io.kernelfit.scanner.binary;
 
 import io.kernelfit.core.gpu.ComputeCapability;
+import io.kernelfit.core.gpu.CudaTarget;
 import io.kernelfit.core.gpu.PtxVersion;
 import io.kernelfit.core.gpu.Target;
 import io.kernelfit.core.inventory.Code;
@@ -56,21 +57,27 @@ final class Fatbin {
 
     /** Null for the kinds of entry that the driver does not choose among. */
     @Nullable Code code() {
-      Target.Scope scope =
+      CudaTarget.Scope scope =
           has(ARCHITECTURE_SPECIFIC)
-              ? Target.Scope.ARCHITECTURE
-              : has(FAMILY_SPECIFIC) ? Target.Scope.FAMILY : Target.Scope.GENERAL;
+              ? CudaTarget.Scope.ARCHITECTURE
+              : has(FAMILY_SPECIFIC) ? CudaTarget.Scope.FAMILY : CudaTarget.Scope.GENERAL;
 
       return switch (kind) {
         case PTX ->
             new Code(
-                new Target(Target.Form.PTX, ComputeCapability.ofSm(sm), scope), version, has(ZSTD));
+                new CudaTarget(Target.Form.PORTABLE, ComputeCapability.ofSm(sm), scope),
+                version,
+                has(ZSTD));
         case CUBIN ->
             new Code(
-                new Target(Target.Form.CUBIN, ComputeCapability.ofSm(sm), scope), null, has(ZSTD));
+                new CudaTarget(Target.Form.MACHINE, ComputeCapability.ofSm(sm), scope),
+                null,
+                has(ZSTD));
         case LTO ->
             new Code(
-                new Target(Target.Form.LTO, ComputeCapability.ofSm(sm), scope), null, has(ZSTD));
+                new CudaTarget(Target.Form.LTO, ComputeCapability.ofSm(sm), scope),
+                null,
+                has(ZSTD));
         default -> null;
       };
     }
@@ -109,7 +116,7 @@ final class Fatbin {
       if (one != null) {
         code.add(one);
         Target.Form form = one.target().form();
-        boolean cubin = form == Target.Form.CUBIN;
+        boolean cubin = form == Target.Form.MACHINE;
         // One look is enough, but a cubin says more than PTX, and kernels may be compiled out.
         if (form != Target.Form.LTO
             && (kernels == null || !kernels.present || (cubin && !sawCubin))) {

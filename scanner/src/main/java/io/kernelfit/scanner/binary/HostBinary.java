@@ -18,12 +18,13 @@ import org.jspecify.annotations.Nullable;
 
 /** One pass over an ELF program, library or object, looking everywhere: not only in .nv_fatbin. */
 final class HostBinary {
-  private static final Set<String> FATBIN_SECTIONS = Set.of(".nv_fatbin", "__nv_relfatbin");
+  private static final Set<String> FATBIN_SECTIONS =
+      Set.of(".nv_fatbin", "__nv_relfatbin", ".hip_fatbin");
   private static final byte[] RETURN_SUCCESS = {0x31, (byte) 0xc0, (byte) 0xc3};
   private static final int NOTE_BYTES = 2048;
 
   private final Window window;
-  private final Fatbin fatbin;
+  private final Containers containers;
   private final Modules modules;
   private final ElfHeader header;
   private final ElfSections sections;
@@ -34,9 +35,10 @@ final class HostBinary {
   private @Nullable CudaVersion builtInRuntime;
   private @Nullable CompatNote compat;
 
-  HostBinary(Window window, Fatbin fatbin, ElfHeader header, Modules modules) throws IOException {
+  HostBinary(Window window, Containers containers, ElfHeader header, Modules modules)
+      throws IOException {
     this.window = window;
-    this.fatbin = fatbin;
+    this.containers = containers;
     this.header = header;
     this.modules = modules;
     links = new ElfLinks(header, window);
@@ -71,8 +73,8 @@ final class HostBinary {
     try {
       Found found = null;
       switch (marker) {
-        case FATBIN -> found = fatbin.read();
-        case NESTED_ELF -> found = cubin();
+        case FATBIN, BUNDLE, PACKED_BUNDLE -> found = containers.read();
+        case NESTED_ELF -> found = nestedElf();
         case PTX_TARGET -> found = ptx();
         case SECTION_NAMES -> sections.namesMayBeHere(window);
         case COMPAT_NOTE -> compatNote();
@@ -96,12 +98,13 @@ final class HostBinary {
         header.type() == ElfHeader.RELOCATABLE
             ? sections.truncated()
             : sections.missing() && links.truncatedAt(window.position());
-    boolean cuda =
+    boolean gpu =
         !modules.isEmpty()
             || !damage.isEmpty()
             || contains.contains("cudart")
-            || names.all().stream().anyMatch(CudaLibraries::isLibrary);
-    if (truncated && cuda) {
+            || names.all().stream()
+                .anyMatch(name -> GpuLibraries.isLibrary(name) || GpuLibraries.isRocm(name));
+    if (truncated && gpu) {
       throw new DamagedCode("the file is cut short");
     }
     for (Map.Entry<Long, String> entry : damage.entrySet()) {
@@ -111,12 +114,17 @@ final class HostBinary {
     }
   }
 
-  private @Nullable Found cubin() throws IOException, DamagedCode {
+  private @Nullable Found nestedElf() throws IOException, DamagedCode {
     if (!window.ensure(ElfHeader.BYTES) || !ElfHeader.isAt(window.bytes, window.at, window.end)) {
       return null;
     }
     ElfHeader nested = ElfHeader.read(window.bytes, window.at);
-    return nested.isCubin() && nested.tablesEnd() < 1L << 31 ? Cubin.read(window, nested) : null;
+    if (nested.tablesEnd() >= 1L << 31) {
+      return null;
+    }
+    return nested.isCubin()
+        ? Cubin.read(window, nested)
+        : nested.isCodeObject() ? CodeObject.read(window, nested) : null;
   }
 
   /** Compilers hold PTX headers as templates, so only text with a kernel counts. */
@@ -168,8 +176,8 @@ final class HostBinary {
     List<String> needed = links.needed(names);
     List<String> opens =
         names.all().stream()
-            .map(CudaLibraries::baseName)
-            .filter(CudaLibraries::isLibrary)
+            .map(GpuLibraries::baseName)
+            .filter(GpuLibraries::isLibrary)
             .filter(name -> !name.equals(soname) && !needed.contains(name))
             .distinct()
             .sorted()
@@ -198,12 +206,12 @@ final class HostBinary {
   private @Nullable CudaVersion runtime(String path, @Nullable String soname, List<String> needed) {
     CudaVersion version = null;
     if (contains.contains("cudart")) {
-      version = builtInRuntime != null ? builtInRuntime : CudaLibraries.runtime(path);
-      version = version != null || soname == null ? version : CudaLibraries.runtime(soname);
+      version = builtInRuntime != null ? builtInRuntime : GpuLibraries.runtime(path);
+      version = version != null || soname == null ? version : GpuLibraries.runtime(soname);
       version = version != null ? version : modules.toolkit();
     }
     for (String library : needed) {
-      CudaVersion linked = CudaLibraries.runtime(library);
+      CudaVersion linked = GpuLibraries.runtime(library);
       if (linked != null && (version == null || linked.atLeast(version))) {
         version = linked;
       }

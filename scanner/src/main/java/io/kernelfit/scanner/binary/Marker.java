@@ -11,6 +11,15 @@ enum Marker {
   FATBIN("P\355U\272\1\0\20\0"),
   NESTED_ELF("\177ELF\2\1\1"),
   PTX_TARGET(".target"),
+  BUNDLE("__CLANG_OFFLOAD_BUNDLE__"),
+  /** Three versions of the header, each with zlib or zstd. */
+  PACKED_BUNDLE(
+      "CCOB\1\0\0\0",
+      "CCOB\1\0\1\0",
+      "CCOB\2\0\0\0",
+      "CCOB\2\0\1\0",
+      "CCOB\3\0\0\0",
+      "CCOB\3\0\1\0"),
   SECTION_NAMES(".shstrtab\0"),
   COMPAT_NOTE("NVIDIA Corporation\0"),
   /** On x86-64, how {@code cudaRuntimeGetVersion} starts to store its constant. */
@@ -50,18 +59,21 @@ enum Marker {
     }
   }
 
-  private final String text;
+  @SuppressWarnings("ImmutableEnumChecker") // never written after the constructor
+  private final byte[][] texts;
+
   private final byte first;
 
-  Marker(String text) {
-    this.text = text;
-    this.first = (byte) text.charAt(0);
+  /** The texts have the same length and first byte. */
+  Marker(String... texts) {
+    this.texts = Arrays.stream(texts).map(Bytes::of).toArray(byte[][]::new);
+    this.first = this.texts[0][0];
   }
 
   private static int[] words() {
     return Arrays.stream(values())
-        .flatMapToInt(
-            marker -> IntStream.range(0, 4).map(at -> Bytes.i32(Bytes.of(marker.text), at)))
+        .flatMap(marker -> Arrays.stream(marker.texts))
+        .flatMapToInt(text -> IntStream.range(0, 4).map(at -> Bytes.i32(text, at)))
         .distinct()
         .toArray();
   }
@@ -85,7 +97,7 @@ enum Marker {
   }
 
   int length() {
-    return text.length();
+    return texts[0].length;
   }
 
   /** The name of the library that this marker gives away. */
@@ -94,15 +106,12 @@ enum Marker {
   }
 
   boolean isAt(byte[] bytes, int at, int end) {
-    if (at + text.length() > end) {
-      return false;
-    }
-    for (int i = 0; i < text.length(); i++) {
-      if (bytes[at + i] != (byte) text.charAt(i)) {
-        return false;
+    for (byte[] text : texts) {
+      if (Bytes.matches(bytes, at, end, text)) {
+        return true;
       }
     }
-    return true;
+    return false;
   }
 
   /** The first marker that starts in {@code [from, limit)} and is whole before {@code end}. */

@@ -20,7 +20,7 @@ import org.jspecify.annotations.Nullable;
 /** Files and records as JSON. Empty values are left out. Bad input throws a runtime exception. */
 final class FileJson {
   private static final Pattern CODE =
-      Pattern.compile("(\\w+)(?:@([0-9]{1,5})\\.([0-9]{1,5}))?(\\+zstd)?");
+      Pattern.compile("([\\w:+-]+?)(?:@([0-9]{1,5})\\.([0-9]{1,5}))?(\\+zstd)?");
 
   private FileJson() {}
 

@@ -4,7 +4,7 @@ import io.kernelfit.core.inventory.CondaRecord;
 import io.kernelfit.core.inventory.GpuFile;
 import io.kernelfit.core.inventory.Inventory;
 import io.kernelfit.core.inventory.Launch;
-import io.kernelfit.scanner.binary.CudaLibraries;
+import io.kernelfit.scanner.binary.GpuLibraries;
 import io.kernelfit.scanner.io.ScanException;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -85,7 +85,7 @@ public final class Stocktake {
       for (String library : file.needed()) {
         users.computeIfAbsent(PosixPath.name(library), _ -> new ArrayList<>()).add(file);
       }
-      if (CudaLibraries.matters(file)) {
+      if (GpuLibraries.matters(file)) {
         pending.add(file);
       }
     }

@@ -50,7 +50,7 @@ class CuobjdumpTest {
     softly.assertAll();
   }
 
-  private static List<Path> binaries(Path root) throws IOException {
+  static List<Path> binaries(Path root) throws IOException {
     try (Stream<Path> files = Files.find(root, 99, (_, found) -> found.isRegularFile())) {
       return files.filter(CuobjdumpTest::isHostElf).toList();
     }
@@ -59,7 +59,7 @@ class CuobjdumpTest {
   private static boolean isHostElf(Path file) {
     try (var in = Files.newInputStream(file)) {
       byte[] start = in.readNBytes(ElfHeader.BYTES);
-      return ElfHeader.isAt(start, 0, start.length) && !ElfHeader.read(start, 0).isCubin();
+      return ElfHeader.isAt(start, 0, start.length) && !ElfHeader.read(start, 0).cpu().isEmpty();
     } catch (IOException e) {
       throw new AssertionError(e);
     }
@@ -74,8 +74,8 @@ class CuobjdumpTest {
         Target target = code.target();
         if (module.section().equals(linked ? ".nv_fatbin" : "__nv_relfatbin")
             && target.form() != Target.Form.LTO) {
-          String kind = target.form() == Target.Form.PTX ? "PTX " : "ELF ";
-          counts.merge(kind + target.capability().sm(), (long) module.count(), Long::sum);
+          String kind = target.form() == Target.Form.PORTABLE ? "PTX " : "ELF ";
+          counts.merge(kind + target.chip().rank(), (long) module.count(), Long::sum);
         }
       }
     }

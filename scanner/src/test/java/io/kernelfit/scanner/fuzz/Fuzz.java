@@ -44,7 +44,7 @@ import java.util.zip.GZIPInputStream;
 /** Jazzer's target. A parser may refuse its input with a ScanException, and in no other way. */
 public final class Fuzz {
   static final List<String> PARSERS =
-      List.of("binary", "layer", "tree", "zip", "gzip", "image", "inventory", "text");
+      List.of("binary", "hip", "layer", "tree", "zip", "gzip", "image", "inventory", "text");
   private static final Limits LIMITS = new Limits(16 << 20, 10_000, 10_000, 16 << 20);
   private static final BinaryReader BINARIES = new BinaryReader();
 
@@ -71,6 +71,7 @@ public final class Fuzz {
     try {
       switch (parser) {
         case "binary" -> BINARIES.read("k.ptx", input.length, new ByteArrayInputStream(input));
+        case "hip" -> layer(new Tar().file("k.hsaco", input).plain());
         case "layer" -> layer(input);
         case "tree" -> tree(new String(input, UTF_8));
         case "zip" -> layer(new Tar().file("a.jar", input).plain());
@@ -222,6 +223,16 @@ public final class Fuzz {
               Samples.build(
                   "echo 'char s[] = \"NVIDIA Corporation\\0{}\", l[] = \"libcuda.so.1\";' | gcc -xc -c - -o a.o; ar rc out a.o"),
               Samples.build("echo 'int main() {}' | gcc -s -xc - -o out"));
+      case "hip" -> {
+        byte[] bundle = Samples.hip("--offload-device-only --offload-arch=gfx90a:xnack-,gfx1100");
+        yield List.of(
+            bundle,
+            Samples.packed(bundle, 1, true),
+            Samples.packed(bundle, 2, false),
+            Samples.packed(bundle, 3, true),
+            Samples.hip("--offload-device-only --no-gpu-bundle-output --offload-arch=gfx942"),
+            Samples.hip("--offload-arch=gfx906 --offload-compress"));
+      }
       case "layer" -> List.of(tar.plain());
       case "zip" ->
           List.of(

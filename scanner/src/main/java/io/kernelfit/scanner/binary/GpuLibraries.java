@@ -6,8 +6,8 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
-/** Knows the parts of CUDA, and the run-time compilers, by name. */
-public final class CudaLibraries {
+/** Knows the parts of CUDA and ROCm, and the run-time compilers, by name. */
+public final class GpuLibraries {
   /** Wheels add a hash, as in libcudart-d0da41ae.so.11.0 and libnvjpeg.36e11081.so.13. */
   private static final Pattern LIBRARY =
       Pattern.compile(
@@ -15,12 +15,15 @@ public final class CudaLibraries {
               + "|cusparseLt|cutensor|cudss|nccl|nvrtc|nvJitLink|nvvm|nvinfer|nvjpeg|npp[a-z]+"
               + "|nvshmem|nvidia-ptxjitcompiler|triton)([-_.][\\w.-]*)?\\.so(\\.[0-9.]+)?");
 
+  private static final Pattern ROCM =
+      Pattern.compile(
+          "lib(amdhip64|hiprtc|(hip|roc)(blas|blaslt|fft|rand|solver|sparse|sparselt)|rccl|MIOpen)([-_.][\\w.-]*)?\\.so(\\.[0-9.]+)?");
   private static final Pattern PROGRAM = Pattern.compile("nvcc|ptxas(-\\w+)?|tileiras");
   private static final Pattern RUNTIME =
       Pattern.compile(
           "libcudart(?:[-.][0-9a-f]{6,16})?\\.so\\.([1-9][0-9]?)(?:\\.([0-9]{1,2}))?(?:\\.[0-9]+)?");
 
-  private CudaLibraries() {}
+  private GpuLibraries() {}
 
   /** Whether a file belongs in an inventory for its own sake. */
   public static boolean matters(GpuFile file) {
@@ -31,11 +34,18 @@ public final class CudaLibraries {
         || !file.opens().isEmpty()
         || file.compat() != null
         || isLibrary(name)
+        || isRocm(name)
+        || file.needed().stream().anyMatch(needed -> isRocm(baseName(needed)))
         || PROGRAM.matcher(name).matches()
         || (soname != null && isLibrary(soname))
         || file.needed().stream().anyMatch(needed -> isLibrary(baseName(needed)));
   }
 
+  static boolean isRocm(String name) {
+    return name.startsWith("lib") && ROCM.matcher(name).matches();
+  }
+
+  /** Whether it is one of CUDA's. */
   static boolean isLibrary(String name) {
     return name.startsWith("lib") && LIBRARY.matcher(name).matches();
   }

@@ -1,0 +1,90 @@
+package io.kernelfit.core.fit;
+
+import io.kernelfit.core.gpu.ComputeCapability;
+import io.kernelfit.core.gpu.CudaDevice;
+import io.kernelfit.core.gpu.CudaVersion;
+import io.kernelfit.core.gpu.Device;
+import io.kernelfit.core.gpu.Drivers;
+import io.kernelfit.core.gpu.Target;
+import io.kernelfit.core.inventory.GpuFile;
+import io.kernelfit.core.load.CudaLoader;
+import io.kernelfit.core.load.Loader;
+import io.kernelfit.core.parts.Component;
+import io.kernelfit.core.parts.Contents;
+import io.kernelfit.core.parts.Modules;
+import java.util.Map;
+import java.util.NavigableSet;
+import java.util.TreeSet;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The verdicts on one vendor's GPUs. Few driver versions change anything for one image, so a
+ * verdict is worked out once for each span between them.
+ */
+final class Side<D extends Device> {
+  record Answer(Verdict verdict, boolean jit) {
+    static final Answer REFUSED = new Answer(Verdict.INCOMPATIBLE, false);
+  }
+
+  private record Case(ComputeCapability capability, @Nullable CudaVersion step, boolean jit) {}
+
+  private final Contents contents;
+  private final Demands<D> demands;
+  private final NavigableSet<CudaVersion> steps = new TreeSet<>();
+  private final Map<Object, Answer> answers = new ConcurrentHashMap<>();
+
+  Side(Contents contents, Demands<D> demands) {
+    this.contents = contents;
+    this.demands = demands;
+    files().flatMap(file -> file.modules().stream()).flatMap(CudaLoader::steps).forEach(steps::add);
+    files()
+        .flatMap(file -> Stream.ofNullable(file.runtime()))
+        .map(Drivers::firstRunning)
+        .forEach(steps::add);
+  }
+
+  Answer answer(D device) {
+    if (!demands.admit(device)) {
+      return Answer.REFUSED;
+    }
+    Loader loader = demands.loader(device);
+    Object key =
+        loader.device() instanceof CudaDevice cuda
+            ? new Case(cuda.capability(), steps.floor(cuda.driver()), cuda.jit())
+            : loader.device();
+    return answers.computeIfAbsent(
+        key,
+        _ -> {
+          Assessment assessment = Assessment.of(contents, loader);
+          return new Answer(assessment.verdict(), assessment.jit());
+        });
+  }
+
+  Fit explain(D device) {
+    if (!demands.admit(device)) {
+      return demands.refusal(device);
+    }
+    Loader loader = demands.loader(device);
+    return new Explanation(contents, loader, demands.aside(device))
+        .of(Assessment.of(contents, loader));
+  }
+
+  Contents contents() {
+    return contents;
+  }
+
+  Stream<Target> mainTargets() {
+    return contents.components().stream()
+        .filter(Assessment::isMainCode)
+        .flatMap(component -> component.body().ownModules().stream())
+        .flatMap(Modules::targets);
+  }
+
+  Stream<GpuFile> files() {
+    return contents.components().stream()
+        .map(Component::body)
+        .flatMap(body -> body.files().stream());
+  }
+}

@@ -1,0 +1,3 @@
+{{- if and .Values.agent.enabled .Values.agent.amd.enabled }}
+{{- include "kernelfit.agentDaemonSet" (list . "amd") }}
+{{- end }}

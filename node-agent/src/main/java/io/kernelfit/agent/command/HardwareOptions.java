@@ -1,0 +1,46 @@
+package io.kernelfit.agent.command;
+
+import io.kernelfit.agent.amd.AmdHardware;
+import io.kernelfit.agent.amd.Topology;
+import io.kernelfit.agent.checks.Drill;
+import io.kernelfit.agent.probe.Hardware;
+import io.kernelfit.agent.probe.NvidiaHardware;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.time.Duration;
+import picocli.CommandLine.Option;
+
+/** Whose GPUs to look at, and where. */
+final class HardwareOptions {
+  enum Choice {
+    AUTO,
+    NVIDIA,
+    AMD
+  }
+
+  @Option(
+      names = "--vendor",
+      defaultValue = "auto",
+      description =
+          "nvidia, amd, or auto: AMD's GPUs where there are some and NVIDIA's driver is not loaded.")
+  Choice vendor = Choice.AUTO;
+
+  @Option(
+      names = "--amd-strict",
+      description = "Let a failed HIP kernel fail the GPU. Without it, that is advisory.")
+  boolean strict;
+
+  @Option(names = "--host-root", paramLabel = "PATH", description = "Where /proc and /sys are.")
+  Path hostRoot = Path.of("/");
+
+  Hardware open(Duration timeout, Drill drill, boolean evenIfBusy) throws IOException {
+    Topology topology = new Topology(hostRoot);
+    if (vendor == Choice.NVIDIA || (vendor == Choice.AUTO && !topology.isAmdOnly())) {
+      return new NvidiaHardware(timeout, drill, evenIfBusy);
+    }
+    if (drill != Drill.NONE) {
+      throw new IOException("--provoke works on NVIDIA's GPUs only");
+    }
+    return new AmdHardware(topology, timeout, strict, evenIfBusy);
+  }
+}

@@ -1,0 +1,69 @@
+package io.kernelfit.placement.labels;
+
+import io.kernelfit.core.gpu.ComputeCapability;
+import io.kernelfit.core.gpu.CudaDevice;
+import io.kernelfit.core.gpu.CudaVersion;
+import io.kernelfit.core.gpu.Device;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/** The labels that only NVIDIA's nodes have. */
+final class CudaLabels {
+  private static final Pattern ARCHITECTURE =
+      Pattern.compile(Pattern.quote(LabelKeys.PREFIX) + "sm-([1-9][0-9]{1,2})");
+
+  private CudaLabels() {}
+
+  static void add(NodeProfile node, Map<String, String> labels) {
+    CudaVersion driver = node.driver().orElseThrow();
+    String highest = String.valueOf(node.chips().getLast().rank());
+    labels.put(LabelKeys.CUDA_ARCH, node.chips().getFirst().toString());
+    labels.put(LabelKeys.SM, String.valueOf(node.chips().getFirst().rank()));
+    labels.put(LabelKeys.SM_MAX, highest);
+    labels.put(LabelKeys.CUDA_DRIVER, String.valueOf(driver.number()));
+    String host = LabelValues.host(driver, node.cpu());
+    boolean listed = true;
+    // Where one architecture comes in two classes, the lesser one names the value.
+    for (CudaDevice device :
+        node.devices().stream()
+            .map(CudaDevice.class::cast)
+            .sorted(Comparator.comparing(CudaDevice::gpuClass))
+            .toList()) {
+      String value = LabelValues.gpu(driver, node.cpu(), device.gpuClass());
+      labels.putIfAbsent(LabelKeys.architecture(device.capability()), value);
+      if (!node.jit()) {
+        labels.putIfAbsent(LabelKeys.architectureWithoutJit(device.capability()), value);
+      }
+      labels.put(LabelKeys.gpuClass(device.gpuClass()), host);
+      Optional<String> outside = LabelValues.outsideTables(device, node.cpu());
+      outside.ifPresent(key -> labels.put(key, host));
+      listed &= outside.isEmpty();
+    }
+    if (!node.jit()) {
+      labels.put(LabelKeys.NO_JIT, listed ? highest : LabelKeys.UNLISTED);
+    }
+  }
+
+  /** One for each architecture. */
+  static List<Device> read(Map<String, String> labels) {
+    List<Device> devices = new ArrayList<>();
+    labels.forEach((key, value) -> {
+      Matcher architecture = ARCHITECTURE.matcher(key);
+      if (architecture.matches()) {
+        devices.add(
+            new CudaDevice(
+                ComputeCapability.ofSm(Integer.parseInt(architecture.group(1))),
+                CudaVersion.ofNumber(
+                    Integer.parseInt(labels.getOrDefault(LabelKeys.CUDA_DRIVER, ""))),
+                LabelValues.gpuClass(value),
+                !labels.containsKey(LabelKeys.NO_JIT)));
+      }
+    });
+    return devices;
+  }
+}
