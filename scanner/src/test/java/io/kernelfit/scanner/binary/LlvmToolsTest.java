@@ -8,9 +8,11 @@ import io.kernelfit.core.inventory.GpuModule;
 import io.kernelfit.scanner.fixture.Samples;
 import io.kernelfit.scanner.fixture.Scans;
 import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.channels.Channels;
+import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
@@ -64,19 +66,26 @@ class LlvmToolsTest {
 
   private static Map<String, Long> bundler(Path binary, Path work) throws IOException {
     Samples.shell(work, "objcopy -O binary --only-section=.hip_fatbin '" + binary + "' section");
-    byte[] section = Files.readAllBytes(work.resolve("section"));
     Map<String, Long> counts = new TreeMap<>();
-    int end = section.length;
-    for (int at = (end - 1) / ALIGNMENT * ALIGNMENT; at >= 0 && end > 0; at -= ALIGNMENT) {
-      String magic = new String(section, at, Math.min(24, end - at), UTF_8);
-      if (magic.startsWith("CCOB") || magic.equals("__CLANG_OFFLOAD_BUNDLE__")) {
-        int size = magic.startsWith("CCOB") ? Bytes.i32(section, at + 8) : end - at;
-        Files.write(work.resolve("bundle"), Arrays.copyOfRange(section, at, at + size));
-        Samples.shell(work, "$LLVM/clang-offload-bundler --list --type=o --input=bundle")
-            .lines()
-            .filter(id -> !id.startsWith("host"))
-            .forEach(id -> counts.merge(id.substring(id.indexOf("gfx")), 1L, Long::sum));
-        end = at;
+    try (FileChannel section = FileChannel.open(work.resolve("section"))) {
+      long end = section.size();
+      for (long at = (end - 1) / ALIGNMENT * ALIGNMENT; at >= 0 && end > 0; at -= ALIGNMENT) {
+        byte[] start = new byte[24];
+        section.read(ByteBuffer.wrap(start), at);
+        String magic = new String(start, UTF_8);
+        if (magic.startsWith("CCOB") || magic.equals("__CLANG_OFFLOAD_BUNDLE__")) {
+          try (var bundle = Files.newOutputStream(work.resolve("bundle"))) {
+            section.transferTo(
+                at,
+                magic.startsWith("CCOB") ? Bytes.u32(start, 8) : end - at,
+                Channels.newChannel(bundle));
+          }
+          Samples.shell(work, "$LLVM/clang-offload-bundler --list --type=o --input=bundle")
+              .lines()
+              .filter(id -> !id.startsWith("host"))
+              .forEach(id -> counts.merge(id.substring(id.indexOf("gfx")), 1L, Long::sum));
+          end = at;
+        }
       }
     }
     return counts;
