@@ -5,6 +5,7 @@ import io.kernelfit.cli.print.PoolReport;
 import io.kernelfit.core.gpu.CudaRelease;
 import io.kernelfit.core.gpu.CudaVersion;
 import io.kernelfit.core.gpu.Drivers;
+import io.kernelfit.core.gpu.Gfx;
 import io.kernelfit.core.gpu.GpuModel;
 import io.kernelfit.core.gpu.Vendor;
 import io.kernelfit.core.text.Typed;
@@ -70,7 +71,13 @@ final class PoolLabelsCommand implements Callable<Integer> {
     if (memoryMib != null && memoryMib <= 0) {
       throw new IllegalArgumentException("--memory-mib must be above 0");
     }
-    List<GpuModel> models = gpus.stream().map(GpuModel::parse).toList();
+    List<GpuModel> named = gpus.stream().map(GpuModel::parse).toList();
+    // As the agent does, which leaves out an integrated GPU beside a discrete one.
+    List<GpuModel> discrete =
+        named.stream()
+            .filter(model -> !(model.chip() instanceof Gfx gfx && gfx.integrated()))
+            .toList();
+    List<GpuModel> models = discrete.isEmpty() ? named : discrete;
     if (driver == null
         && models.stream().anyMatch(model -> model.chip().vendor() == Vendor.NVIDIA)) {
       throw new IllegalArgumentException("give the nodes' driver with --driver, as 580 or 13.0");

@@ -66,6 +66,8 @@ class AmdCommandsTest {
     assertThat(kernelfit("pool-labels", "MI300X").out())
         .contains("kernelfit.io/gfx: \"gfx942\"", "kernelfit.io/gfx-942: \"sramecc-on.xnack-off\"")
         .doesNotContain("cuda");
+    assertThat(kernelfit("pool-labels", "gfx1100", "gfx1036").out())
+        .isEqualTo(kernelfit("pool-labels", "gfx1100").out());
     assertThat(kernelfit("pool-labels", "MI300X", "L4", "--driver", "580").err())
         .contains("one vendor's GPUs");
   }

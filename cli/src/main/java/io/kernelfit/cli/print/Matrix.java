@@ -18,6 +18,7 @@ import io.kernelfit.core.load.HipRuntime;
 import io.kernelfit.core.load.JitSwitches;
 import io.kernelfit.core.load.Loader;
 import io.kernelfit.core.parts.Component;
+import io.kernelfit.core.parts.Contents;
 import io.kernelfit.core.parts.Modules;
 import io.kernelfit.core.parts.Outcome;
 import java.util.LinkedHashMap;
@@ -47,8 +48,8 @@ public record Matrix(List<Result> columns, List<Row> rows) {
 
   public static Matrix of(Judgement judgement, Inventory inventory) {
     List<Vendor> committed =
-        Stream.of(Vendor.values())
-            .filter(vendor -> judgement.contents(vendor).committed())
+        judgement.vendors().stream()
+            .filter(vendor -> judgement.contents(vendor).commitment() != Contents.Commitment.NONE)
             .toList();
     List<Vendor> vendors = committed.isEmpty() ? List.of(Vendor.NVIDIA) : committed;
     boolean arm = inventory.files().stream().anyMatch(file -> file.cpu().equals("arm64"));

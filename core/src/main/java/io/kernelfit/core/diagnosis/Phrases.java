@@ -80,10 +80,7 @@ final class Phrases {
               "unable to find code object for all current devices",
               "",
               HipFaults.of(CudaError.NO_BINARY_FOR_GPU)),
-          phrase(
-              "tensilelibrary",
-              "(rocblas|hipblaslt|rocblaslt) error.{0,60}(cannot read|could not load)",
-              NO_HIP_CODE),
+          phrase("tensilelibrary", "rocblas error.{0,60}(cannot read|could not load)", NO_HIP_CODE),
           phrase("rocblas_status_arch_mismatch", "", NO_HIP_CODE),
           phrase("hsa_status_error_invalid_isa", "", NO_HIP_CODE),
           phrase("memory access fault by gpu node", "", HipFaults.of(CudaError.ILLEGAL_ADDRESS)),
@@ -95,7 +92,7 @@ final class Phrases {
           phrase("hip out of memory", "", HipFaults.of(CudaError.OUT_OF_MEMORY)),
           phrase("no hip gpus are available", "", HipFaults.of(CudaError.NO_DEVICE)),
           phrase("no rocm-capable device is detected", "", HipFaults.of(CudaError.NO_DEVICE)),
-          phrase("/dev/kfd", "unable to open|permission denied|no such file", NO_KFD),
+          phrase("unable to open /dev/kfd", "", NO_KFD),
           phrase(
               "cannot open shared object",
               "lib(amdhip64|hsa-runtime64|(roc|hip)(blas|fft|rand|solver|sparse|rtc)|miopen|rccl|torch_hip)\\w{0,40}\\.so",

@@ -8,6 +8,7 @@ import io.kernelfit.core.gpu.Target;
 import io.kernelfit.core.gpu.Vendor;
 import io.kernelfit.core.inventory.GpuFile;
 import io.kernelfit.core.parts.Contents;
+import io.kernelfit.core.parts.Contents.Commitment;
 import io.kernelfit.core.parts.Modules;
 import java.util.List;
 import java.util.Set;
@@ -106,10 +107,20 @@ final class ImageJudgement implements Judgement {
   }
 
   private boolean isForeign(Vendor vendor) {
-    return !contents(vendor).committed()
-        && contents(vendor.other()).committed()
-        && (!withRuntime.contains(vendor)
-            || side(vendor.other()).mainTargets().findAny().isPresent());
+    Contents other = contents(vendor.other());
+    boolean program = other.commitment() == Commitment.PROGRAM;
+    return switch (contents(vendor).commitment()) {
+      case NONE ->
+          program || (other.commitment() != Commitment.NONE && !withRuntime.contains(vendor));
+      case LIBRARIES -> program;
+      // A stray file beside PyTorch. A program of the user's own may well load it.
+      case LOOSE_CODE ->
+          program
+              && !withRuntime.contains(vendor)
+              && other.components().stream()
+                  .anyMatch(each -> each.known() && Assessment.isMainCode(each));
+      case PROGRAM -> false;
+    };
   }
 
   private Fit foreign(Device device) {
@@ -124,7 +135,7 @@ final class ImageJudgement implements Judgement {
         Modules.loadable(file).stream().flatMap(Modules::targets).distinct().sorted().toList();
     return new Fit(
         Verdict.INCOMPATIBLE,
-        "%s has %s code (%s), which runs on %s GPUs only, and there is no %s code"
+        "%s has %s code (%s), which runs on %s GPUs only, and there is no %s program"
             .formatted(
                 Explanation.path(file.path()),
                 built.toolkit(),

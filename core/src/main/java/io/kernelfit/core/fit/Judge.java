@@ -58,7 +58,8 @@ public final class Judge {
     Contents hip =
         anyHip
             ? Contents.of(view.seenBy(Vendor.AMD), workload.require(), catalog)
-            : new Contents(List.of(), List.of(), cuda.compilers(), cuda.unmatched(), false);
+            : new Contents(
+                List.of(), List.of(), cuda.compilers(), cuda.unmatched(), Contents.Commitment.NONE);
     HipDemands hipDemands =
         new HipDemands(HsaVariables.of(view.env()), HipRuntime.of(view.files()));
     Set<Vendor> withRuntime = EnumSet.noneOf(Vendor.class);

@@ -7,6 +7,7 @@ import io.kernelfit.core.gpu.Modes;
 import io.kernelfit.core.gpu.Modes.Mode;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -22,6 +23,12 @@ public record HsaVariables(@Nullable String override, Mode xnack) {
   /** As ROCm reads it, with {@code sscanf}. */
   private static final Pattern VERSION =
       Pattern.compile("\\s*0*([1-9][0-9]?)\\.\\s*0*(1[0-5]|[0-9])\\.\\s*0*(1[0-5]|[0-9])");
+
+  /**
+   * In the families whose members differ in their instructions, those that have no more than the
+   * rest.
+   */
+  private static final Set<String> BASELINES = Set.of("gfx900", "gfx902", "gfx942", "gfx1010");
 
   public static HsaVariables of(Map<String, String> env) {
     Mode xnack =
@@ -49,17 +56,23 @@ public record HsaVariables(@Nullable String override, Mode xnack) {
 
   /**
    * Whether the GPU has a chance of running the code that it then loads. An override changes no
-   * instruction, so it takes a relative, and in gfx9, where later ones add instructions, an earlier
-   * one.
+   * instruction, so the GPU must have all those of the relative that it claims to be.
    */
   public boolean suits(Gfx real) {
     return override == null
         || claimed()
-            .filter(claimed ->
-                claimed.equals(real)
-                    || (GenericTargets.related(claimed, real)
-                        && (real.major() > 9 || claimed.compareTo(real) < 0)))
+            .filter(claimed -> claimed.equals(real) || mayPassFor(real, claimed))
             .isPresent();
+  }
+
+  private static boolean mayPassFor(Gfx real, Gfx claimed) {
+    if (!GenericTargets.related(claimed, real)) {
+      return false;
+    }
+    boolean uniform = real.major() > 10 || (real.major() == 10 && real.minor() == 3);
+    return uniform
+        ? claimed.minor() <= real.minor()
+        : BASELINES.contains(claimed.toString()) && claimed.compareTo(real) < 0;
   }
 
   /** The device as the process sees it. */

@@ -6,6 +6,7 @@ import io.kernelfit.core.catalog.Entry.Role;
 import io.kernelfit.core.inventory.GpuFile;
 import io.kernelfit.core.parts.Component.Standing;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Set;
@@ -19,17 +20,26 @@ import java.util.stream.Collectors;
  * @param unused files with GPU code that a workload does not load
  * @param compilers the names of the run-time compilers
  * @param unmatched the names in {@code require} that nothing answers to
- * @param committed whether it shows that the image was made for this vendor. A package that ships a
- *     build for every runtime does not
+ * @param commitment how far it shows that the image was made for this vendor
  */
 public record Contents(
     List<Component> components,
     List<GpuFile> unused,
     List<String> compilers,
     List<String> unmatched,
-    boolean committed) {
+    Commitment commitment) {
+  /** From least to most. A package that ships a build for every runtime shows nothing. */
+  public enum Commitment {
+    NONE,
+    /** Libraries that nothing is known to call. */
+    LIBRARIES,
+    /** Files of bare GPU code that the command does not name. */
+    LOOSE_CODE,
+    PROGRAM
+  }
+
   public static final Contents NONE =
-      new Contents(List.of(), List.of(), List.of(), List.of(), false);
+      new Contents(List.of(), List.of(), List.of(), List.of(), Commitment.NONE);
 
   public static Contents of(View view, List<String> require, Catalog catalog) {
     List<Filed> all = Filed.all(view, require, catalog);
@@ -40,12 +50,14 @@ public record Contents(
     Set<List<String>> byUnknown = linkedBy(callers, caller -> caller.entry() == null, all);
     Set<List<String>> byAny = linkedBy(callers, _ -> true, all);
     List<Component> components = new ArrayList<>();
+    Commitment commitment = Commitment.NONE;
     for (List<Filed> group : grouping.groups()) {
       Filed first = group.getFirst();
       Standing standing;
       if (!first.isLibrary()) {
         standing = first.role() == Role.MAIN || !hasMain ? Standing.MAIN : Standing.OPTIONAL;
       } else if (group.stream().anyMatch(Filed::demanded)
+          || (isDataOfLibrary(first) && byAny.contains(library(first)))
           || (byUnknown.contains(library(first)) && (first.entry() != null || !hasOwnCode))) {
         standing = hasOwnCode ? Standing.NEEDED : Standing.MAIN;
       } else {
@@ -55,13 +67,9 @@ public record Contents(
                 : Standing.IDLE;
       }
       components.add(grouping.component(group, standing));
+      commitment = Collections.max(List.of(commitment, commitment(group, standing)));
     }
-    boolean committed =
-        all.stream()
-            .anyMatch(filed ->
-                filed.hasCode()
-                    && filed.role() != Role.UNUSED
-                    && filed.loads() != Loads.RUNTIME_FILE);
+
     if (!hasOwnCode) {
       Runtimes.oldest(all, view)
           .ifPresent(file ->
@@ -83,7 +91,7 @@ public record Contents(
         require.stream()
             .filter(name -> all.stream().noneMatch(filed -> filed.answersTo(name)))
             .toList(),
-        committed);
+        commitment);
   }
 
   /** One file, each of whose modules must load. */
@@ -95,7 +103,26 @@ public record Contents(
         List.of(),
         List.of(),
         List.of(),
-        !Modules.loadable(file).isEmpty());
+        Modules.loadable(file).isEmpty() ? Commitment.NONE : Commitment.PROGRAM);
+  }
+
+  private static Commitment commitment(List<Filed> group, Standing standing) {
+    if (group.getFirst().loads() == Loads.RUNTIME_FILE
+        || group.stream().noneMatch(Filed::hasCode)) {
+      return Commitment.NONE;
+    }
+    if (standing != Standing.MAIN) {
+      return Commitment.LIBRARIES;
+    }
+    return group.stream()
+            .allMatch(filed -> filed.file().kind() == GpuFile.Kind.GPU_CODE && !filed.named())
+        ? Commitment.LOOSE_CODE
+        : Commitment.PROGRAM;
+  }
+
+  /** A library that lacks its file for a GPU aborts, whoever calls it. */
+  private static boolean isDataOfLibrary(Filed filed) {
+    return filed.role() == Role.LIBRARY && filed.loads() == Loads.ONE_FILE;
   }
 
   /**

@@ -164,12 +164,12 @@ entries:
   - name: rocblas
     role: library
     loads: one-file
-    files: ["{rocblas/library,rocblas/*/library}/**/TensileLibrary{,_lazy}_gfx*.dat", "{rocblas/library,rocblas/*/library}/**/TensileLibrary_gfx*.co"]
+    files: ["{rocblas/library,rocblas/*/library}/**/TensileLibrary{,_lazy}_gfx*.dat{,.zlib}", "{rocblas/library,rocblas/*/library}/**/TensileLibrary_gfx*.co"]
     reason: rocBLAS aborts at its first matrix product on a processor that it has no data file for.
   - name: hipblaslt
     role: on-demand
     loads: one-file
-    files: ["hipblaslt/library/**/TensileLibrary{,_lazy}_gfx*.dat"]
+    files: ["hipblaslt/library/**/TensileLibrary{,_lazy}_gfx*.dat{,.zlib}"]
     reason: Has a data file for each processor. PyTorch takes rocBLAS where there is none.
   - name: rocm-kernel-files
     role: unused

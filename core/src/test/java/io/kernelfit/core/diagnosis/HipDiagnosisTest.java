@@ -40,6 +40,8 @@ class HipDiagnosisTest {
       strings = {
         "shipment error: invalid argument",
         "chip error 98",
+        "ls: cannot access /dev/kfd: No such file or directory",
+        "rocblaslt error: Could not load /opt/rocm/lib/hipblaslt/library/TensileLibrary_lazy_gfx1030.dat",
         "relationship failed: out of memory",
         "loading rocm/pytorch: 209 layers"
       })

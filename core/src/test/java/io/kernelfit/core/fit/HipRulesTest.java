@@ -11,6 +11,8 @@ import io.kernelfit.core.archlist.ArchList;
 import io.kernelfit.core.gpu.Device;
 import io.kernelfit.core.gpu.GpuModel;
 import io.kernelfit.core.gpu.Target;
+import io.kernelfit.core.gpu.Vendor;
+import io.kernelfit.core.inventory.GpuFile;
 import java.util.Map;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -26,37 +28,41 @@ class HipRulesTest {
       delimiter = '|',
       textBlock =
           """
-          gfx1100                            | gfx1100         |                                 | Native
-          gfx1100                            | gfx1101         |                                 | Incompatible
-          gfx942                             | gfx950          |                                 | Incompatible
-          gfx90a                             | gfx90a:xnack+   |                                 | Native
-          gfx90a:xnack-                      | MI210           |                                 | Native
-          gfx90a:xnack+                      | MI210           |                                 | Incompatible
-          gfx90a:xnack+                      | MI210           | HSA_XNACK=1                     | Native
-          gfx90a:xnack-                      | MI210           | HSA_XNACK=1                     | Incompatible
-          gfx90a:xnack-                      | gfx90a:xnack+   | HSA_XNACK=0                     | Native
-          gfx908:xnack-                      | MI100           | HSA_XNACK=1                     | Native
-          gfx906:sramecc-                    | gfx906          |                                 | Incompatible
-          gfx906:xnack-:sramecc-             | gfx906:sramecc- |                                 | Native
-          gfx90c:xnack-                      | gfx90c          |                                 | Incompatible
-          gfx9-generic                       | gfx906          |                                 | Native
-          gfx9-generic                       | gfx90a          |                                 | Incompatible
-          gfx9-4-generic                     | MI355X          |                                 | Native
-          gfx11-generic                      | gfx1151         |                                 | Native
-          gfx11-generic                      | gfx1200         |                                 | Incompatible
-          gfx942;amdgcnspirv                 | gfx1201         |                                 | Jit
-          gfx942;amdgcnspirv                 | MI300X          |                                 | Native
-          gfx1030                            | gfx1032         | HSA_OVERRIDE_GFX_VERSION=10.3.0 | Native
-          gfx1032                            | gfx1032         | HSA_OVERRIDE_GFX_VERSION=10.3.0 | Incompatible
-          gfx1030;gfx942                     | gfx942          | HSA_OVERRIDE_GFX_VERSION=10.3.0 | Incompatible
-          gfx90a                             | gfx90a          | HSA_OVERRIDE_GFX_VERSION=9.0.10 | Native
-          gfx900:xnack-                      | gfx90c          | HSA_OVERRIDE_GFX_VERSION=9.0.0  | Native
+              gfx1100                            | gfx1100         |                                 | Native
+              gfx1100                            | gfx1101         |                                 | Incompatible
+              gfx942                             | gfx950          |                                 | Incompatible
+              gfx90a                             | gfx90a:xnack+   |                                 | Native
+              gfx90a:xnack-                      | MI210           |                                 | Native
+              gfx90a:xnack+                      | MI210           |                                 | Incompatible
+              gfx90a:xnack+                      | MI210           | HSA_XNACK=1                     | Native
+              gfx90a:xnack-                      | MI210           | HSA_XNACK=1                     | Incompatible
+              gfx90a:xnack-                      | gfx90a:xnack+   | HSA_XNACK=0                     | Native
+              gfx908:xnack-                      | MI100           | HSA_XNACK=1                     | Native
+              gfx906:sramecc-                    | gfx906          |                                 | Incompatible
+              gfx906:xnack-:sramecc-             | gfx906:sramecc- |                                 | Native
+              gfx90c:xnack-                      | gfx90c          |                                 | Incompatible
+              gfx9-generic                       | gfx906          |                                 | Native
+              gfx9-generic                       | gfx90a          |                                 | Incompatible
+              gfx9-4-generic                     | MI355X          |                                 | Native
+              gfx11-generic                      | gfx1151         |                                 | Native
+              gfx11-generic                      | gfx1200         |                                 | Incompatible
+              gfx942;amdgcnspirv                 | gfx1201         |                                 | Jit
+              gfx942;amdgcnspirv                 | MI300X          |                                 | Native
+              gfx1030                            | gfx1032         | HSA_OVERRIDE_GFX_VERSION=10.3.0 | Native
+              gfx1032                            | gfx1032         | HSA_OVERRIDE_GFX_VERSION=10.3.0 | Incompatible
+              gfx1030;gfx942                     | gfx942          | HSA_OVERRIDE_GFX_VERSION=10.3.0 | Incompatible
+              gfx90a                             | gfx90a          | HSA_OVERRIDE_GFX_VERSION=9.0.10 | Native
+              gfx900:xnack-                      | gfx90c          | HSA_OVERRIDE_GFX_VERSION=9.0.0  | Native
+              gfx906                             | gfx90c          | HSA_OVERRIDE_GFX_VERSION=9.0.6  | Incompatible
+          gfx1012                            | gfx1010         | HSA_OVERRIDE_GFX_VERSION=10.1.2 | Incompatible
+          gfx1151                            | gfx1100         | HSA_OVERRIDE_GFX_VERSION=11.5.1 | Incompatible
+          gfx1151                            | gfx1150         | HSA_OVERRIDE_GFX_VERSION=11.5.1 | Native
           gfx950                             | gfx942          | HSA_OVERRIDE_GFX_VERSION=9.5.0  | Incompatible
-          gfx1030                            | gfx1030         | HSA_OVERRIDE_GFX_VERSION=gfx1030| Incompatible
-          gfx942                             | H100            |                                 | Incompatible
-          sm_90,compute_90                   | MI300X          |                                 | Incompatible
-          sm_90 gfx942                       | MI300X          | CUDA_FORCE_PTX_JIT=1            | Native
-          sm_90 gfx942                       | H100            | HSA_OVERRIDE_GFX_VERSION=10.3.0 | Native
+              gfx1030                            | gfx1030         | HSA_OVERRIDE_GFX_VERSION=gfx1030| Incompatible
+              gfx942                             | H100            |                                 | Incompatible
+              sm_90,compute_90                   | MI300X          |                                 | Incompatible
+              sm_90 gfx942                       | MI300X          | CUDA_FORCE_PTX_JIT=1            | Native
+              sm_90 gfx942                       | H100            | HSA_OVERRIDE_GFX_VERSION=10.3.0 | Native
           """)
   void verdicts(String builtFor, String gpu, String variable, String verdict) {
     var env =
@@ -152,7 +158,7 @@ class HipRulesTest {
 
     assertThat(onAmd.reason())
         .isEqualTo(
-            "/app/train has CUDA code (sm_89), which runs on NVIDIA GPUs only, and there is no HIP code");
+            "/app/train has CUDA code (sm_89), which runs on NVIDIA GPUs only, and there is no HIP program");
     assertThat(onAmd.fix()).startsWith("ask for nvidia.com/gpu");
     assertThat(onNvidia.verdict()).isEqualTo(Verdict.INCOMPATIBLE);
     assertThat(onNvidia.fix()).startsWith("ask for amd.com/gpu");
@@ -181,6 +187,45 @@ class HipRulesTest {
 
     assertThat(rocm.verdict(gpu("9.0"))).isEqualTo(Verdict.INCOMPATIBLE);
     assertThat(rocm.verdict(device("MI300X"))).isEqualTo(Verdict.NATIVE);
+  }
+
+  @Test
+  void aStrayFileOfTheOtherVendorDoesNotAdmitAFramework() {
+    GpuFile rocm = file(TORCH + "libtorch_hip.so", "gfx942");
+    GpuFile cuda = file(TORCH + "libtorch_cuda.so", "sm_90", "cuda 12.4");
+
+    assertThat(
+            judge(rocm, file("/venv/nvidia/nccl/lib/libnccl.so.2", "sm_90", "cuda 12.4")).vendors())
+        .containsExactly(Vendor.AMD);
+    assertThat(judge(rocm, file("/venv/foo/k.ptx", "compute_80")).vendors())
+        .containsExactly(Vendor.AMD);
+    assertThat(judge(cuda, file("/venv/foo/k.hsaco", "gfx942")).vendors())
+        .containsExactly(Vendor.NVIDIA);
+    assertThat(judge(cuda, file("/usr/lib/librocrand.so.1", "gfx942")).vendors())
+        .containsExactly(Vendor.NVIDIA);
+  }
+
+  @Test
+  void aStrayFileOfTheOtherVendorDoesNotRefuseCodeThatIsCompiledAtRunTime() {
+    assertThat(
+            judge(file("/app/run", "cuda 12.4"), file("/venv/foo/k.hsaco", "gfx942"))
+                .verdict(gpu("8.9")))
+        .isEqualTo(Verdict.UNKNOWN);
+    assertThat(
+            judge(file("/opt/rocm/lib/libamdhip64.so.6"), file("/venv/foo/k.ptx", "compute_80"))
+                .verdict(device("MI300X")))
+        .isEqualTo(Verdict.UNKNOWN);
+  }
+
+  @Test
+  void pytorchNeedsRocblasDataToo() {
+    Judgement judgement =
+        judge(
+            file(TORCH + "libtorch_hip.so", "gfx906 gfx942", "needs librocblas.so"),
+            file(TORCH + "librocblas.so", "gfx906 gfx942"),
+            file(TORCH + "rocblas/library/TensileLibrary_lazy_gfx942.dat", "gfx942"));
+
+    assertThat(judgement.verdict(device("gfx906"))).isEqualTo(Verdict.INCOMPATIBLE);
   }
 
   @Test

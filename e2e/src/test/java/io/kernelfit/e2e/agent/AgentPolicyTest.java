@@ -23,6 +23,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 /** What a real API server lets the agent's token do under the chart. */
+@BesideScenarios
 class AgentPolicyTest {
   private static final String OWN = "policy-own";
   private static final String OTHER = "policy-other";

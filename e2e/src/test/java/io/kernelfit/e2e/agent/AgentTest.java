@@ -26,6 +26,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** The built agent on stand-in driver libraries, against a real API server. */
+@BesideScenarios
 class AgentTest {
   private static final String T4 = "gpu name=Tesla_T4 sm=75 memory=15360";
   private static final String L4 = "gpu name=NVIDIA_L4 sm=89 memory=23034";

@@ -24,6 +24,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 /**
  * The built agent on a simulated KFD topology, with a stand-in for the HIP runtime or without one.
  */
+@BesideScenarios
 class AmdAgentTest {
   private StandInMachine machine;
   private StandInKfd kfd;
@@ -80,6 +81,8 @@ class AmdAgentTest {
                   "gfx942",
                   "kernelfit.io/gfx-942",
                   "sramecc-on.xnack-off",
+                  "kernelfit.io/gfx-integrated",
+                  "gfx1036",
                   "kernelfit.io/product",
                   "mi300x",
                   "kernelfit.io/memory-mib",

@@ -31,6 +31,7 @@ import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 
 /** The built operator, under the chart's RBAC, watching over agents. */
+@BesideScenarios
 class OversightTest {
   private static final List<String> NODES =
       IntStream.range(0, 8).mapToObj(i -> "overseen-" + i).toList();

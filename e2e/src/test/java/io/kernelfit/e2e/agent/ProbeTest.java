@@ -23,6 +23,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 /** {@code kernelfit-agent probe}, with its real bindings, on stand-in driver libraries. */
+@BesideScenarios
 class ProbeTest {
   @TempDir Path dir;
   private StandInMachine machine;

@@ -9,8 +9,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.fabric8.kubernetes.api.model.Pod;
 import io.kernelfit.api.Api;
 import io.kernelfit.core.gpu.Vendor;
+import io.kernelfit.e2e.gpu.SimulatedGpu;
+import io.kernelfit.e2e.gpu.SimulatedNode;
 import io.kernelfit.e2e.stage.Manifest;
 import io.kernelfit.e2e.stage.Tenant;
+import io.kernelfit.placement.labels.LabelKeys;
 import io.kernelfit.placement.pod.GpuResources;
 import java.util.List;
 import java.util.Map;
@@ -91,6 +94,26 @@ class AmdTest extends OnStage {
         .contains("HIP error 98 (hipErrorInvalidDeviceFunction)");
     assertThat(List.of(node(first), node(tenant.awaitBound(SECOND))))
         .containsExactlyInAnyOrder("rx7900", "mi300x");
+  }
+
+  @Scenario
+  void aFailureBesideAnIntegratedGpuBansNoProcessor() {
+    String name = tenant.namespace() + "-radeon";
+    STAGE.cluster().addNode(name, Vendor.AMD, 1, Map.of("pool", tenant.namespace()));
+    STAGE.cluster().kubectl("taint", "node", name, tenant.namespace() + ":NoSchedule").run();
+    SimulatedNode.of(name, "", List.of(SimulatedGpu.RX7900)).publish(tenant.client());
+    STAGE.cluster().kubectl("label", "node", name, LabelKeys.GFX_INTEGRATED + "=gfx1036").run();
+    tenant.apply(
+        train(GFX1100)
+            .on(Vendor.AMD)
+            .pod("/tolerations/-", "{operator: Exists}")
+            .onNodes(name, "rx7900"));
+    Pod first = tenant.awaitBound(TRAIN);
+    assertThat(node(first)).isEqualTo(name);
+
+    kubelet.exit(first, 1, "RuntimeError: HIP error: invalid device function");
+
+    assertThat(admittedNodes("train-r2")).containsExactly("rx7900");
   }
 
   @Scenario

@@ -2,6 +2,7 @@ package io.kernelfit.agent.publish;
 
 import io.fabric8.kubernetes.api.model.Node;
 import io.fabric8.kubernetes.api.model.Taint;
+import io.kernelfit.agent.detect.Gpu;
 import io.kernelfit.agent.state.NodeState;
 import io.kernelfit.agent.state.Profiles;
 import io.kernelfit.agent.state.Standing;
@@ -97,10 +98,19 @@ final class DesiredNode {
           default -> Validation.PENDING;
         };
     String cpu = "aarch64".equals(System.getProperty("os.arch")) ? "arm64" : "amd64";
-    return Profiles.of(
-            state, node.getMetadata().getLabels().getOrDefault(LabelKeys.CPU, cpu), validation)
-        .<Map<String, String>>map(NodeLabels::of)
-        .orElse(unusable);
+    Map<String, String> labels =
+        new TreeMap<>(
+            Profiles.of(
+                    state,
+                    node.getMetadata().getLabels().getOrDefault(LabelKeys.CPU, cpu),
+                    validation)
+                .<Map<String, String>>map(NodeLabels::of)
+                .orElse(unusable));
+    state.gpus().stream()
+        .filter(gpu -> !state.counted().contains(gpu))
+        .findFirst()
+        .ifPresent(gpu -> labels.put(LabelKeys.GFX_INTEGRATED, Gpu.chip(gpu.device()).toString()));
+    return labels;
   }
 
   private List<Taint> taints() {

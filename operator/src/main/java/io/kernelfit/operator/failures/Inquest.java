@@ -17,6 +17,7 @@ import io.kernelfit.operator.images.GpuImages;
 import io.kernelfit.operator.kube.ApiErrors;
 import io.kernelfit.operator.kube.Times;
 import io.kernelfit.operator.plan.Plan;
+import io.kernelfit.placement.labels.LabelKeys;
 import io.kernelfit.placement.labels.NodeProfile;
 import io.kernelfit.placement.survey.FleetNode;
 import io.micrometer.core.instrument.MeterRegistry;
@@ -180,6 +181,13 @@ public final class Inquest {
   }
 
   private Optional<Exclusion> exclusion(Ending ending, Diagnosis diagnosis, Plan.Member member) {
+    if (fleet
+        .node(ending.pod().getSpec().getNodeName())
+        .filter(node -> node.labels().containsKey(LabelKeys.GFX_INTEGRATED))
+        .isPresent()) {
+      // The pod may have been given the GPU that the labels leave out, so only the node is suspect.
+      return Optional.empty();
+    }
     return profile(ending)
         .flatMap(node -> {
           Exclusion exclusion = new Exclusion();

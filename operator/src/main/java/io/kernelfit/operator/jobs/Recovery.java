@@ -94,7 +94,7 @@ final class Recovery {
             findings.stream().flatMap(each -> each.exclusion().stream()).toList());
     Stream<String> faulty =
         findings.stream()
-            .filter(each -> each.diagnosis().kind() == Diagnosis.Kind.NODE)
+            .filter(each -> each.blamesPlacement() && each.exclusion().isEmpty())
             .flatMap(each -> Stream.ofNullable(each.node()));
     replacement.suspectNodes =
         Stream.concat(replacement.suspectNodes.stream(), faulty).distinct().limit(16).toList();

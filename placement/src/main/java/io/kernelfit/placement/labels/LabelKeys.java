@@ -25,6 +25,7 @@ public final class LabelKeys {
   public static final String GFX = PREFIX + "gfx";
   public static final String GFX_MAX = PREFIX + "gfx-max";
   public static final String GFX_BETWEEN = PREFIX + "gfx-between";
+  public static final String GFX_INTEGRATED = PREFIX + "gfx-integrated";
   public static final String SOURCE = PREFIX + "source";
   public static final String SIMULATED = PREFIX + "simulated";
 

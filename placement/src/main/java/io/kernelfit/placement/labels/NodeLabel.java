@@ -49,6 +49,10 @@ public enum NodeLabel {
       "gfx-between",
       "gfx1030",
       "Only with three processors or more: the middle one, or `unlisted`"),
+  GFX_INTEGRATED(
+      "gfx-integrated",
+      "gfx1036",
+      "Only with an integrated GPU beside a discrete one. The other labels leave it out"),
   PROCESSOR(
       "gfx-TARGET",
       "sramecc-on.xnack-off",

@@ -37,6 +37,15 @@ public final class SpecRules {
             .toList();
     for (Variant variant : spec.variants) {
       variant.resources.forEach((container, resources) -> {
+        if (GpuResources.containers(spec.getTemplate().getSpec()).stream()
+            .anyMatch(each ->
+                container.equals(each.getName())
+                    && GpuResources.of(each).isEmpty()
+                    && !GpuResources.claims(each).isEmpty())) {
+          throw new IllegalArgumentException(
+              "spec.variants: %s has resources for %s, which gets its GPU from a claim that they cannot replace"
+                  .formatted(variant.name, SafeText.quoted(container)));
+        }
         if (!containers.contains(container)
             || resources.isEmpty()
             || resources.entrySet().stream()

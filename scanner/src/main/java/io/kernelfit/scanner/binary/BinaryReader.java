@@ -36,7 +36,7 @@ public final class BinaryReader {
    */
   private static final Pattern TENSILE =
       Pattern.compile(
-          "(?:^|/)TensileLibrary(?:_lazy)?_(gfx[1-9][0-9]?[0-9a-f]{2})(?:-xnack[+-])?\\.dat$");
+          "(?:^|/)TensileLibrary(?:_lazy)?_(gfx[1-9][0-9]?[0-9a-f]{2})(?:-xnack[+-])?\\.dat(?:\\.zlib)?$");
 
   /** What a file turned out to be. */
   public sealed interface Result {}
@@ -88,7 +88,7 @@ public final class BinaryReader {
         }
       } else if (containers.isHere()) {
         containers(modules);
-      } else if (name.endsWith(".dat") && name.contains("tensilelibrary")) {
+      } else if (name.contains("tensilelibrary")) {
         tensile(modules, path);
       } else {
         ptx(modules, name.endsWith(".ptx"), in);

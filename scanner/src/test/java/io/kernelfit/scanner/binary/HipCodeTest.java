@@ -171,10 +171,13 @@ class HipCodeTest {
     Tar tar =
         new Tar()
             .file("library/TensileLibrary_lazy_gfx90a.dat", "msgpack")
+            .file("library/TensileLibrary_lazy_gfx950.dat.zlib", "zlib")
             .file("library/TensileLibrary_Type_HH_gfx942.dat", "msgpack");
 
     assertThat(Scans.code(Scans.stack(tar)))
-        .containsExactly("/library/TensileLibrary_lazy_gfx90a.dat gfx90a");
+        .containsExactly(
+            "/library/TensileLibrary_lazy_gfx90a.dat gfx90a",
+            "/library/TensileLibrary_lazy_gfx950.dat.zlib gfx950");
   }
 
   @ParameterizedTest
