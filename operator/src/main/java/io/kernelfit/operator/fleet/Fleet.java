@@ -2,6 +2,7 @@ package io.kernelfit.operator.fleet;
 
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
+import com.github.benmanes.caffeine.cache.Interner;
 import io.fabric8.kubernetes.api.model.Node;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.kernelfit.operator.kube.CompactStore;
@@ -46,6 +47,10 @@ public final class Fleet {
       Caffeine.newBuilder().maximumSize(256).expireAfterAccess(Duration.ofMinutes(1)).build();
   private final Cache<Runnable, Question> watchers =
       Caffeine.newBuilder().expireAfterWrite(Duration.ofHours(24)).build();
+  // Most pods ask the same, and each copy of an affinity would take some 8 kB for as long as its
+  // pod is watched.
+  private final Interner<Question> questions = Interner.newWeakInterner();
+
   private final Set<FleetNode> changed = ConcurrentHashMap.newKeySet();
   private final AtomicBoolean announcing = new AtomicBoolean();
 
@@ -89,7 +94,7 @@ public final class Fleet {
    * asking again.
    */
   public Survey watch(Placement placement, OwnConstraints own, Runnable wake) {
-    watchers.put(wake, new Question(placement, own, 0));
+    watchers.put(wake, questions.intern(new Question(placement, own, 0)));
     return survey(placement, own);
   }
 
