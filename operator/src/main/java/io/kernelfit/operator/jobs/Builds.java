@@ -15,6 +15,7 @@ import io.kernelfit.operator.plan.Question.Purpose;
 import io.kernelfit.placement.pod.GpuResources;
 import io.kernelfit.placement.pod.Workloads;
 import io.kernelfit.placement.survey.Candidate;
+import io.kernelfit.placement.survey.FleetNode;
 import io.kernelfit.placement.survey.OwnConstraints;
 import io.kernelfit.placement.survey.Survey;
 import jakarta.inject.Singleton;
@@ -23,6 +24,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.ToLongFunction;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
@@ -80,14 +82,15 @@ final class Builds {
   /** Best first. */
   List<Candidate> rank(Pass pass, List<Build> builds) {
     boolean oneArchitecture = Boolean.TRUE.equals(pass.options().sameArchitecture);
+    // Counting free GPUs takes a pass over the nodes, and only a choice needs it.
+    boolean choice = oneArchitecture || !pass.spec().variants.isEmpty();
     List<Candidate> candidates = new ArrayList<>();
     for (Build build : builds) {
       Map<String, Long> gpus = GpuResources.of(build.pod());
+      ToLongFunction<FleetNode> room = choice ? node -> pods.room(node, gpus) : _ -> 1;
       survey(build)
           .ifPresent(survey ->
-              candidates.addAll(
-                  Candidate.of(
-                      build.variant(), survey, oneArchitecture, node -> pods.room(node, gpus))));
+              candidates.addAll(Candidate.of(build.variant(), survey, oneArchitecture, room)));
     }
     candidates.sort(Candidate.BEST_FIRST);
     return candidates;
