@@ -1,5 +1,7 @@
 package io.kernelfit.cli;
 
+import static java.util.stream.Collectors.joining;
+
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.kernelfit.cli.cluster.GpuWorkload;
@@ -74,19 +76,27 @@ record ClusterCheck(Console console, boolean json) {
 
   /** Reads every file first, so that a mistake in one is found before any scan. */
   List<GpuWorkload> read(List<String> names) throws IOException {
-    List<GpuWorkload> workloads = new ArrayList<>();
+    List<List<GpuWorkload>> found = new ArrayList<>();
     for (String name : names) {
       for (Path file : files(name)) {
         try (TextInput input =
             name.equals("-") ? new TextInput(console.in()) : TextInput.of(file)) {
-          workloads.addAll(Manifests.parse(input.atMost(Manifests.MAX_LENGTH + 2)));
+          Manifests.parse(input.atMost(Manifests.MAX_LENGTH + 2)).ifPresent(found::add);
         } catch (IllegalArgumentException e) {
           throw new IllegalArgumentException(
               (name.equals("-") ? "standard input" : file) + ": " + e.getMessage(), e);
         }
       }
     }
-    return workloads;
+    // A gate must not pass because the command before it in the pipe failed.
+    if (found.isEmpty()) {
+      throw new IllegalArgumentException(
+          "no Kubernetes object in "
+              + names.stream()
+                  .map(name -> name.equals("-") ? "standard input" : name)
+                  .collect(joining(", ")));
+    }
+    return found.stream().flatMap(List::stream).toList();
   }
 
   /**

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 import com.fasterxml.jackson.databind.JsonNode;
 import io.fabric8.kubernetes.api.model.PodSpec;
 import io.fabric8.kubernetes.client.utils.KubernetesSerialization;
+import io.kernelfit.api.Api;
 import io.kernelfit.api.job.GpuJob;
 import io.kernelfit.api.job.GpuJobSpec;
 import io.kernelfit.api.job.GpuOptions;
@@ -18,6 +19,7 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -31,14 +33,15 @@ public final class Manifests {
   private Manifests() {}
 
   /**
-   * Reads YAML documents or JSON.
+   * Reads YAML documents or JSON. Empty if the text has no document at all.
    *
    * @throws IllegalArgumentException naming the line or the object at fault
    */
-  public static List<GpuWorkload> parse(String text) {
+  public static Optional<List<GpuWorkload>> parse(String text) {
+    List<JsonNode> documents = YamlDocuments.parse(text, MAX_LENGTH);
     List<GpuWorkload> workloads = new ArrayList<>();
-    YamlDocuments.parse(text, MAX_LENGTH).forEach(document -> addObject(document, workloads));
-    return workloads;
+    documents.forEach(document -> addObject(document, workloads));
+    return documents.isEmpty() ? Optional.empty() : Optional.of(workloads);
   }
 
   private static void addObject(JsonNode object, List<GpuWorkload> workloads) {
@@ -61,6 +64,10 @@ public final class Manifests {
       if (object.path("kind").asText().equals("GpuJob")) {
         workloads.add(gpuJob(namespace, name, JSON.convertValue(object, GpuJob.class).getSpec()));
         return;
+      }
+      if (object.path("apiVersion").asText().startsWith(Api.GROUP + "/")
+          && object.path("spec").has("template")) {
+        throw new IllegalArgumentException("there is no such kind; write GpuJob");
       }
       List<JsonNode> templates = new ArrayList<>();
       findPods(object, templates);
