@@ -2,6 +2,7 @@ package io.kernelfit.cli;
 
 import io.fabric8.kubernetes.client.KubernetesClientException;
 import io.kernelfit.core.text.SafeText;
+import io.kernelfit.scanner.io.HeapKeeper;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -42,6 +43,7 @@ public final class Kernelfit {
   private Kernelfit() {}
 
   public static void main(String[] args) {
+    HeapKeeper.start();
     System.exit(run(Console.system(), args));
   }
 

@@ -10,7 +10,6 @@ import java.nio.charset.Charset;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.Arrays;
 import java.util.function.Consumer;
 
 /**
@@ -25,9 +24,11 @@ final class TextInput implements AutoCloseable {
   TextInput(InputStream raw) throws IOException {
     InputStream in = new BufferedInputStream(Compression.expand(raw));
     in.mark(2);
-    byte[] start = Arrays.copyOf(in.readNBytes(2), 2);
+    byte[] start = in.readNBytes(2);
     in.reset();
-    reader = new InputStreamReader(in, charset(start[0], start[1]));
+    reader =
+        new InputStreamReader(
+            in, start.length < 2 ? StandardCharsets.UTF_8 : charset(start[0], start[1]));
   }
 
   static TextInput of(Path file) throws IOException {

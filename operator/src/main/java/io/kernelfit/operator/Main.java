@@ -2,6 +2,7 @@ package io.kernelfit.operator;
 
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.kernelfit.operator.webhook.WebhookServer;
+import io.kernelfit.scanner.io.HeapKeeper;
 import io.quarkus.runtime.Quarkus;
 import io.quarkus.runtime.QuarkusApplication;
 import io.quarkus.runtime.annotations.QuarkusMain;
@@ -28,6 +29,7 @@ public final class Main implements QuarkusApplication {
     if (args.length > 0) {
       return new Hooks(client).run(args[0]);
     }
+    HeapKeeper.start();
     controllers.get().start();
     webhook.get().start();
     Quarkus.waitForExit();
